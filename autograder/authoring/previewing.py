@@ -17,6 +17,12 @@ from autograder.authoring.composing import source_notebook
 from autograder.authoring.releasing import solved
 from trainlab.files import write_atomically
 
+# Lessons and their experiments fix their seeds, so another run needs every one of them moved.
+RESEEDING = """
+import torch
+torch.manual_seed = (lambda plain: lambda seed: plain(seed + 1000 * {seed}))(torch.manual_seed)
+torch.manual_seed(0);"""
+
 
 @dataclass(frozen=True)
 class Run:
@@ -35,8 +41,13 @@ class Run:
         ]
 
 
-def run_solved(name: str) -> Run:
-    return run_notebook(solved(source_notebook(name)))
+def run_solved(name: str, seed: int = 0) -> Run:
+    """Seed 0 gives the run that students see. Another gives other weights and batches."""
+    notebook = solved(source_notebook(name))
+    if seed:
+        set_up = next(cell for cell in notebook.cells if cell.cell_type == "code")
+        set_up.source += RESEEDING.format(seed=seed)
+    return run_notebook(notebook)
 
 
 def run_notebook(notebook: NotebookNode, **variables: str) -> Run:
@@ -58,9 +69,9 @@ def run_notebook(notebook: NotebookNode, **variables: str) -> Run:
     return Run(notebook, time.perf_counter() - start, cpu_seconds, max(sizes))
 
 
-def preview(name: str, folder: Path) -> Iterator[str]:
+def preview(name: str, folder: Path, seed: int = 0) -> Iterator[str]:
     """Write the page and each figure to `folder`; yield what each cell printed and cost."""
-    run = run_solved(name)
+    run = run_solved(name, seed)
     for old in (folder / name).glob("*.png"):
         old.unlink()
     write_atomically(folder / f"{name}.html", HTMLExporter().from_notebook_node(run.notebook)[0])

@@ -75,13 +75,14 @@ def build(
 def preview(
     notebooks: Notebooks = None,
     to: Annotated[Path, Option(help="Where to write pages and figures.")] = Path("build/preview"),
+    seed: Annotated[int, Option(min=0, help="Above 0, train from other random weights.")] = 0,
 ) -> None:
     """Run solved notebooks; save each as a page with its figures, and time each cell."""
     from autograder.authoring import building, lessons, previewing
 
     for name in lessons.names(notebooks):
         building.build(name)
-        print(*previewing.preview(name, to), sep="\n")
+        print(*previewing.preview(name, to, seed), sep="\n")
 
 
 @app.command()
