@@ -82,12 +82,14 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
 
 
 def _solution_rows(lines: list[str]) -> set[int]:
-    """The numbers of the lines between solution markers. A class has a pair in each method."""
+    """The numbers of the lines between solution markers, of which a class has a pair in each
+    method. A program to mend has no markers, since the student may change any line."""
     begins, ends = (
         [row for row, line in enumerate(lines, 1) if f"{word} SOLUTION" in line]
         for word in ("BEGIN", "END")
     )
-    return {row for begin, end in zip(begins, ends, strict=True) for row in range(begin, end)}
+    spans = list(zip(begins, ends, strict=True)) or [(1, len(lines) + 1)]
+    return {row for begin, end in spans for row in range(begin, end)}
 
 
 def _holds_in_a_fork(test: Callable[..., bool], *arguments: object) -> bool:

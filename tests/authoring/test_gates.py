@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from autograder.validation.mutation import mutants
 from tests.support import FIRST, copy_of_the_project, run
 
 LESSON, SOLUTION = f"lessons/{FIRST}.md", "solutions/getting_started.py"
@@ -61,3 +62,10 @@ def test_the_gate_can_fail(tmp_path, gate):
         assert message in said
     [suite] = ElementTree.parse(tmp_path / "validation.xml").getroot()
     assert int(suite.attrib["failures"]) == len(suite.findall("testcase/failure")) > 0
+
+
+def test_all_that_a_student_may_write_is_mutated():
+    marked = "def f(x):\n  x = x + 1\n  ### BEGIN SOLUTION\n  return x * 3\n  ### END SOLUTION\n"
+    assert all(line.startswith("return") for line, _ in mutants(marked))
+    to_mend = "def f(x):\n    x = x + 1\n    return x * 3\n"
+    assert {"x = x - 1", "return x / 3"} <= {line for line, _ in mutants(to_mend)}
