@@ -3,6 +3,7 @@
 import ast
 import json
 import math
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -38,6 +39,11 @@ def right(exercise):
 def verdict(exercise, function, pack=None):
     check = registry.checks(home(exercise))[exercise]
     return attempt(check, {exercise: function}, pack or public(home(exercise))[exercise])
+
+
+def unnamed(exercise, function):
+    """The verdict if no mistake were known."""
+    return verdict(exercise, function, replace(public(home(exercise))[exercise], mistakes=()))
 
 
 def huber_by_the_mean(pred, target, delta=1.0):
@@ -138,6 +144,55 @@ def test_an_example_that_is_too_large_to_print_shows_one_wrong_element(monkeypat
     monkeypatch.setattr("trainlab.checking.examples.MOST_NUMBERS", 2)
     shown = verdict("relu", lambda z: z).example
     assert "At index (0,)" in shown and shown.endswith("expected = 0")
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_an_example_shows_how_the_two_values_differ(notebook):
+    for name, pack in public(notebook).items():
+        for known in pack.mistakes:
+            found = judge_profile(registry.checks(notebook)[name], pack, known.profile)
+            yours, _, due = found.example.partition("# yours    = ")[2].partition("# expected = ")
+            assert not due or yours.split() != due.split(), found.example
+
+
+def test_a_small_gap_is_shown_with_more_digits():
+    found = verdict("rms_norm", lambda x, gain, eps: right("rms_norm")(x.float(), gain, eps).to(x))
+    assert re.search(r"expected = \S*\.\d{6}", found.example)
+
+
+def test_a_sum_along_the_wrong_axis_is_not_called_a_transpose():
+    def program(model, x, y, steps, lr):
+        losses, _ = right("program_b")(model, x, y, steps, lr)
+        return losses, model(x).softmax(0).detach()
+
+    hint = unnamed("program_b", program).hint
+    assert "along the other axis" in hint and "ranspose" not in hint
+
+
+def test_nan_is_placed_in_the_part_that_holds_it():
+    def loss(pred, target):
+        return right("l1_loss")(pred, target) + (pred - pred).abs().sqrt().sum()
+
+    found = verdict("l1_loss", loss)
+    assert "NaN or infinity in the gradient for pred" in found.text()
+    assert "result holds" not in found.text() and "# The gradient for pred:" in found.example
+
+
+def test_a_gradient_that_is_wrong_only_at_a_corner_is_not_called_detached():
+    def loss(logits, targets):
+        return (logits.clamp(min=0) - targets * logits + (-logits.abs()).exp().log1p()).mean()
+
+    hint = unnamed("binary_cross_entropy", loss).hint
+    assert "`logits` is exactly 0" in hint and "corner" in hint and "detach" not in hint
+
+
+def test_what_is_dropped_wrongly_is_not_described_as_kept():
+    def depth(x, branch, p, training):
+        keep = torch.rand_like(x.flatten(1)[:, 0]).view(-1, *[1] * (x.ndim - 1)) >= p
+        return x + (branch(keep * x) / (1 - p) if training else branch(x))
+
+    found = unnamed("stochastic_depth", depth)
+    assert "0.0% came out as they went in" in found.text() and "kept" not in found.hint
 
 
 def test_mad_scale_says_that_signs_matter():

@@ -6,6 +6,7 @@ from typing import Any
 
 from trainlab.checking.records import Reading
 from trainlab.checking.rules import Close, Holds, Within
+from trainlab.checking.wire import is_finite
 
 UNMEASURED = "this cannot be measured on your result"
 
@@ -25,8 +26,21 @@ def malformed(reading: Reading, expected: Reading | None) -> str:
         got, due = next(pair for pair in zip(shapes, wanted, strict=True) if pair[0] != pair[1])
         return f"a result has shape {got}, not {due}"
     if expected.finite and not reading.finite:
+        if part := _not_finite_part(reading, expected):
+            return f"there is NaN or infinity in the {part}"
+        if len(shapes) > 1:  # such as the weights after a step, which the function does not return
+            return "there is NaN or infinity in what the check measures"
         return "the result holds NaN or infinity"
     return ""
+
+
+def _not_finite_part(reading: Reading, expected: Reading) -> str | None:
+    """The key of the first named part that holds NaN or infinity, where the right one has none."""
+    for summary, wanted in zip(reading.summaries, expected.summaries, strict=True):
+        for key in _shared_keys(summary, wanted):
+            if is_finite(wanted[key]) and not is_finite(summary[key]):
+                return key
+    return None
 
 
 def statistic(
@@ -55,6 +69,11 @@ def miss(rule: Close | Holds, summary: Any, wanted: Any, inputs: dict[str, Any])
 
 def wrong_part(rule: Close, summary: Any, wanted: Any) -> str | None:
     """The key of the first wrong part, if the summary has named parts."""
-    if isinstance(summary, dict) and isinstance(wanted, dict) and summary.keys() == wanted.keys():
-        return next((key for key in wanted if not rule.alike(summary[key], wanted[key], {})), None)
-    return None
+    wrong = [k for k in _shared_keys(summary, wanted) if not rule.alike(summary[k], wanted[k], {})]
+    # NaN or infinity comes first, because the failed line speaks of it.
+    return min(wrong, key=lambda key: is_finite(summary[key]), default=None)
+
+
+def _shared_keys(summary: Any, wanted: Any) -> list[str]:
+    are_named = isinstance(summary, dict) and isinstance(wanted, dict)
+    return list(wanted) if are_named and summary.keys() == wanted.keys() else []

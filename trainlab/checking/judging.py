@@ -14,7 +14,7 @@ from trainlab.checking.records import Observation, Outcome, Profile, Reading
 from trainlab.checking.rules import Rule, Within
 from trainlab.checking.spec import Check, Exercise, Inputs, TrainingTest
 from trainlab.checking.verdict import Line, Reason, Verdict, blocked
-from trainlab.checking.wire import leaves
+from trainlab.checking.wire import is_finite, leaves
 
 
 def judge(check: Check, pack: Pack, observation: Observation) -> Verdict:
@@ -76,7 +76,7 @@ def _read(rules: tuple[Rule, ...], inputs: Inputs, outcome: Outcome) -> Reading:
     parts = leaves(outcome.result)
     return Reading(
         [part.shape if isinstance(part, np.ndarray) else None for part in parts],
-        all(np.isfinite(part).all() for part in parts if isinstance(part, np.ndarray)),
+        is_finite(parts),
         [_summary(rule, outcome.result, inputs) for rule in rules],
     )
 

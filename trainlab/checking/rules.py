@@ -54,12 +54,14 @@ class Close:
         ours, theirs = leaves(summary), leaves(other)
         return len(ours) == len(theirs) and all(map(self._close, ours, theirs))
 
+    def misses(self, values: Any, expected: Any) -> np.ndarray:
+        """For each element, whether it is too far from the expected one."""
+        return ~np.isclose(values, expected, self.rtol, self.atol, equal_nan=True)
+
     def _close(self, one: Any, other: Any) -> bool:
         if any(value is None or isinstance(value, str) for value in (one, other)):
             return type(one) is type(other) and one == other
-        return np.shape(one) == np.shape(other) and np.allclose(
-            one, other, self.rtol, self.atol, equal_nan=True
-        )
+        return np.shape(one) == np.shape(other) and not self.misses(one, other).any()
 
 
 @dataclass(frozen=True)

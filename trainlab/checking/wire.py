@@ -43,6 +43,12 @@ def map_leaves(change: Callable[[Any], Any], value: Any) -> Any:
     return change(value)
 
 
+def is_finite(value: Any) -> bool:
+    """Whether no number or array inside `value` holds NaN or infinity."""
+    numeric = np.ndarray | np.number | float
+    return all(np.isfinite(part).all() for part in leaves(value) if isinstance(part, numeric))
+
+
 def as_array(value: Any) -> np.ndarray:
     """A tensor, an array or a number as an array. NumPy has no bfloat16, which becomes float32."""
     if isinstance(value, torch.Tensor):

@@ -16,9 +16,13 @@ Drawn = tuple[Sample, Inputs]
 def note(evidence: Evidence) -> str:
     first = evidence.failed[0]
     rules = zip(evidence.rules(first), evidence.met[first], strict=True)
-    missed = (rule for rule, met in rules if not met and not isinstance(rule, Close))
+    missed = [rule for rule, met in rules if not met and not isinstance(rule, Close)]
     sampler = next((rule.sample for rule in missed if rule.sample), None)
     if not sampler or not (lead := _drawn(evidence, first, sampler)):
+        return ""
+    # Values that should all be equal are picked out of the result, such as those that a mask
+    # keeps. If they vary, and another rule failed first, the wrong ones may have been picked.
+    if not lead[0].std and not _is_fixed(lead[0]) and missed[0].sample is not sampler:
         return ""
     later = (
         _drawn(evidence, index, sampler)

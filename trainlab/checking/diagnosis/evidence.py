@@ -35,7 +35,7 @@ class Pair:
 
     @cached_property
     def wrong(self) -> np.ndarray:
-        return ~np.isclose(self.yours, self.due, self.rule.rtol, self.rule.atol, equal_nan=True)
+        return self.rule.misses(self.yours, self.due)
 
     @cached_property
     def matrices(self) -> dict[str, np.ndarray]:

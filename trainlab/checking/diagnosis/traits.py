@@ -81,8 +81,10 @@ def _unmixed(pair: Pair) -> str:
 def _lacking(pair: Pair) -> str:
     for words, has in TRAITS.items() if pair.due.size > 3 else ():
         if has(pair.due) and not has(pair.yours):
-            turned = " Transposed, it would pass that test." * has(pair.yours.T)
-            return f"In the example the right {pair.part} {words}, unlike yours.{turned}"
+            note = f"In the example the right {pair.part} {words}, unlike yours."
+            if has(pair.yours.T):
+                note += " Yours has that along the other axis: does a step use the wrong one?"
+            return note
     return ""
 
 

@@ -10,8 +10,9 @@ from trainlab.checking.diagnosis import relations
 from trainlab.checking.diagnosis.evidence import TRIED, Evidence, Pair
 
 SPARE_NUMBERS = 2  # that must bear a relation out, beyond those that it was fitted to
+AT_ZERO = "is exactly 0"
 REGIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "is exactly 0": lambda x: x == 0,
+    AT_ZERO: lambda x: x == 0,
     "is very close to 0": lambda x: abs(x) < 1e-3,
     "is beyond ±8": lambda x: abs(x) > 8,
     "is negative": lambda x: x < 0,
@@ -69,11 +70,7 @@ def place(evidence: Evidence) -> str:
     wrong = [pair for pair in evidence.pairs if pair.wrong.any()]
     kinds = {pair.is_gradient for pair in evidence.pairs}
     if len(kinds) == 2 and all(p.is_gradient and np.isfinite(p.yours).all() for p in wrong):
-        return (
-            f"{TRIED}, your values are right and autograd's gradient of them is not. "
-            "Is there a step that it cannot see through, such as `.detach()`, `.item()`, `.data`, "
-            "`torch.no_grad()` or a clamp?"
-        )
+        return _only_the_gradient(pairs)
     gradients = [pair for pair in evidence.pairs if pair.is_gradient and pair.due.any()]
     sound = not any(reading.error for reading in evidence.found.readings) and evidence.first == 0
     if sound and gradients and not any(pair.is_gradient for pair in wrong):
@@ -87,6 +84,22 @@ def place(evidence: Evidence) -> str:
     return region(evidence) or (others if 0 < len(right) < 4 else _position(pairs))
 
 
+def _only_the_gradient(pairs: list[Pair]) -> str:
+    """A gradient that is wrong at one point has another cause than one that is cut off."""
+    found = f"{TRIED}, your values are right and autograd's gradient of them is not"
+    name, where = _tightest_region(pairs)
+    found += f", where `{name}` {where}." if name else "."
+    if where == AT_ZERO:
+        return (
+            f"{found} Steps such as `abs`, `clamp`, `relu` and `where` have a corner there. "
+            "Autograd picks a slope for each, and the slopes need not add up to the true one."
+        )
+    return (
+        f"{found} Is there a step that it cannot see through, such as `.detach()`, `.item()`, "
+        "`.data`, `torch.no_grad()` or a clamp?"
+    )
+
+
 def lines(evidence: Evidence) -> str:
     """The rows or the columns of the example that are wrong, if others are right."""
     for pair in evidence.like_the_first[:1]:
@@ -94,7 +107,8 @@ def lines(evidence: Evidence) -> str:
             wrong = np.flatnonzero(pair.wrong.any(1 - axis))
             is_whole = pair.wrong.take(wrong, axis).all() and pair.due.shape[1 - axis] > 1
             if is_whole and len(wrong) < min(4, pair.due.shape[axis]):
-                named = " and ".join(f"{line} {index}" for index in wrong)
+                *others, last = map(str, wrong)
+                named = f"{line}s {', '.join(others)} and {last}" if others else f"{line} {last}"
                 return (
                     f"In the example, your {pair.part} is wrong only in {named}, counting from 0. "
                     "What sets that part of the input apart?"
@@ -103,9 +117,16 @@ def lines(evidence: Evidence) -> str:
 
 
 def region(evidence: Evidence) -> str:
-    """The values of an input, or of the difference of two, at which elements are wrong."""
-    if not (pairs := evidence.like_the_first):
-        return ""
+    pairs = evidence.like_the_first
+    name, where = _tightest_region(pairs) if pairs else ("", "")
+    return name and f"{TRIED}, your {pairs[0].part} is wrong only where `{name}` {where}."
+
+
+def _tightest_region(pairs: list[Pair]) -> tuple[str, str]:
+    """An input, or the difference of two, and the one of `REGIONS` that holds all wrong elements.
+
+    Both are empty unless a third of that region's elements are wrong.
+    """
     inputs = {
         name: np.concatenate([pair.alongside[name].ravel() for pair in pairs])
         for name in pairs[0].alongside
@@ -114,14 +135,13 @@ def region(evidence: Evidence) -> str:
     inputs |= {f"{a} - {b}": inputs[a] - inputs[b] for a, b in combinations(inputs, 2)}
     wrong = np.concatenate([pair.wrong.ravel() for pair in pairs])
     shares = {
-        f"`{name}` {words}": wrong[inside].mean()
+        (name, words): wrong[inside].mean()
         for name, x in inputs.items()
         for words, test in REGIONS.items()
         if (inside := test(x))[wrong].all() and (~inside).sum() >= 8
     }
-    tightest = max(shares, key=shares.__getitem__, default="")
-    is_telling = shares.get(tightest, 0) >= 1 / 3
-    return f"{TRIED}, your {pairs[0].part} is wrong only where {tightest}." if is_telling else ""
+    tightest = max(shares, key=shares.__getitem__, default=("", ""))
+    return tightest if shares.get(tightest, 0) >= 1 / 3 else ("", "")
 
 
 def _position(pairs: list[Pair]) -> str:
