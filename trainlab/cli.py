@@ -1,6 +1,7 @@
 """The `trainlab` command. Each sub-command imports what it needs, so that help is instant."""
 
 import os
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -61,8 +62,11 @@ def check(
 ) -> None:
     """Run the visible tests on your saved notebooks. Exits with 1 unless all pass."""
     found = workspace.find(notebooks or [])
+    _start_a_worker()
     from trainlab import progress
 
+    # Ctrl-C ends the command at once, whatever its threads await. Workers clear up by themselves.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     raise Exit(not progress.check_all(found))
 
 
@@ -72,9 +76,16 @@ def submit(notebook: Annotated[Path, Argument(help="A file, or a number such as 
     found = workspace.find([notebook])
     if len(found) > 1:
         raise TrainlabError(f"{notebook} could be any of {len(found)} notebooks: name one file.")
+    _start_a_worker()
     from trainlab import submitting
 
     submitting.submit(found[0])
+
+
+def _start_a_worker() -> None:
+    from trainlab.running.launching import UNCONFINED
+
+    UNCONFINED.warm_up()  # it imports torch while this process does
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from trainlab import workspace
@@ -16,8 +16,8 @@ from trainlab.notebook.cells import is_bonus, is_marked_by_hand, is_test
 from trainlab.notebook.reading import Unreadable
 from trainlab.notebook.rebuilding import Rebuilt
 from trainlab.running.driving import drive
+from trainlab.running.launching import UNCONFINED
 from trainlab.running.limits import Limits
-from trainlab.running.process import launch_cold
 from trainlab.running.steps import steps, test_name
 
 
@@ -52,20 +52,27 @@ def measure(path: Path) -> Progress:
     work = workspace.rebuilt(path)
     lesson = work.master.lesson
     public = packs.public(lesson) if registry.checks(lesson) else {}
-    verdicts = drive(lesson, steps(work), public, None, launch_cold, Limits())
+    verdicts = drive(
+        lesson, steps(work), public, None, lambda scratch, _: UNCONFINED.launch(scratch), Limits()
+    )
     return Progress(work, list(verdicts.values()))
 
 
 def check_all(notebooks: Sequence[Path]) -> bool:
     """Print what fails and a table of progress. Returns whether every check passed."""
-    table = Table("Notebook", "Checks", "Points", "Written answers", box=None)
-    passed = True
+    names = Column("Notebook", no_wrap=True)
+    table = Table(names, "Checks", "Points", "Written answers", box=None)
+    passed, task = True, measure if len(notebooks) == 1 else _measure_if_started
     with ThreadPoolExecutor(2) as pool:
-        for path, future in [(path, pool.submit(measure, path)) for path in notebooks]:
+        for path, future in [(path, pool.submit(task, path)) for path in notebooks]:
             try:
                 progress = future.result()
             except Unreadable as error:
                 print(f"{path}: {error}\n")
+                passed = False
+                continue
+            if not progress:
+                table.add_row(Text(path.name), "not started")
                 passed = False
                 continue
             explain(path, progress)
@@ -76,6 +83,12 @@ def check_all(notebooks: Sequence[Path]) -> bool:
     if table.rows:
         Console().print(table)
     return passed
+
+
+def _measure_if_started(path: Path) -> Progress | None:
+    work = workspace.rebuilt(path)
+    is_untouched = work.master.functions and not any(item.edited for item in work.placed)
+    return None if is_untouched else measure(path)
 
 
 def explain(path: Path, progress: Progress) -> None:

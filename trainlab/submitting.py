@@ -40,12 +40,18 @@ def submit(path: Path) -> None:
 
 def _through_exchange(name: str, content: bytes) -> str:
     """Hand in if the class has an exchange. Returns its course, or else nothing."""
-    if find_spec("nbgrader"):
+    files = [
+        file
+        for folder in [".", *jupyter_config_path()]
+        for pattern in ("nbgrader_config.*", "jupyter_config.*")
+        for file in Path(folder).glob(pattern)
+    ]
+    if files and find_spec("nbgrader"):  # it is slow to import, and with no settings has no course
         from trainlab import exchange
 
         return exchange.hand_in(name, content)
-    for folder in [".", *jupyter_config_path()]:
-        for settings in Path(folder).glob("nbgrader_config.*"):
+    for settings in files:
+        if settings.stem == "nbgrader_config":
             raise TrainlabError(
                 f"Not handed in. {settings} says that your class hands in through nbgrader, "
                 "which is not installed: run `pip install nbgrader`, and submit again."

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import signal
 import site
 import struct
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from autograder.sandbox import landlock, seccomp
 from trainlab import paths
+from trainlab.running.launching import end_with_parent
 
 SYSTEM_FILES = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/etc/localtime"),
@@ -25,7 +25,7 @@ GPU_FILES = (
 )
 PREFIXES = sys.prefix, sys.base_prefix
 INSTRUCTOR_PACKAGES = ("solutions", "autograder", "lessons", "trainlab/packs")
-_SET_PARENT_DEATH_SIGNAL, _SET_NO_NEW_PRIVILEGES, _CAPABILITIES_V3 = 1, 38, 0x20080522
+_SET_NO_NEW_PRIVILEGES, _CAPABILITIES_V3 = 38, 0x20080522
 
 
 def obstacle() -> str:
@@ -35,10 +35,6 @@ def obstacle() -> str:
     if not landlock.version():
         return "its kernel has no Landlock, which needs Linux 5.13 or newer"
     return "" if seccomp.library() else "libseccomp is not installed (apt install libseccomp2)"
-
-
-def end_with_parent() -> None:
-    ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
 
 def closed(hidden: Collection[Path]) -> set[Path]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -91,6 +92,27 @@ def test_check_exits_with_1_until_all_pass(tmp_path):
     assert mistake.hint in said and "5 of 7" in said
     save(tmp_path / "work" / FILE, solved())
     assert "7 of 7" in run("trainlab", "check", cwd=tmp_path).stdout
+
+
+def test_among_several_notebooks_one_that_is_not_started_is_not_run(tmp_path, monkeypatch, capsys):
+    files = [save(tmp_path / FILE, solved()), save(tmp_path / "b.ipynb", working.blank(SECOND))]
+    lessons = []
+    monkeypatch.setattr(progress, "drive", lambda lesson, *_: lessons.append(lesson) or {})
+    assert not progress.check_all(files)
+    assert lessons == [FIRST] and re.search(r"b\.ipynb +not started", capsys.readouterr().out)
+
+
+def test_submit_loads_nbgrader_only_if_it_has_settings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(submitting, "jupyter_config_path", lambda: [tmp_path / "jupyter"])
+    monkeypatch.setattr(progress, "measure", lambda path: Progress(workspace.rebuilt(path), []))
+    handed_in = []
+    monkeypatch.setattr("trainlab.exchange.hand_in", lambda name, content: handed_in.append(name))
+    submitting.submit(save(tmp_path / FILE, solved()))
+    assert not handed_in
+    save(tmp_path / "jupyter" / "jupyter_config.py", b"")
+    submitting.submit(tmp_path / FILE)
+    assert handed_in == [FIRST]
 
 
 def test_submit_writes_the_file_to_upload_and_a_receipt(tmp_path):

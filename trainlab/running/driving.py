@@ -16,8 +16,9 @@ from trainlab.errors import GraderFault
 from trainlab.notebook.reading_tests import UNREADABLE_CHECK
 from trainlab.running.answering import Answers
 from trainlab.running.kernel import Kernel, Message
+from trainlab.running.launching import Launch
 from trainlab.running.limits import START_SECONDS, TRAINING_TIME_FACTOR, Limits
-from trainlab.running.process import Launch, Stopped
+from trainlab.running.process import Stopped
 from trainlab.running.steps import Step
 
 

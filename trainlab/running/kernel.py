@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from trainlab.running.launching import Launch
 from trainlab.running.limits import Limits
-from trainlab.running.process import Cause, Launch, Stopped, StudentProcess
+from trainlab.running.process import Cause, Stopped, StudentProcess
 
 OWN_CELLS_FACTOR = 4  # a student's own statements may take this many time limits, all together
 STOPS_PER_CELL = 3  # after these, only the cell's definitions are run

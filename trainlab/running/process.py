@@ -3,17 +3,14 @@
 import math
 import os
 import signal
-import subprocess
-import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import psutil
 
@@ -21,6 +18,7 @@ from trainlab.errors import GraderFault
 from trainlab.running import limits as fixed
 from trainlab.running import messages
 from trainlab.running.clock import Clock
+from trainlab.running.launching import Launch
 from trainlab.running.limits import Limits
 
 POLL_SECONDS = 0.05
@@ -41,23 +39,6 @@ class Stopped(Exception):
         super().__init__(message)
         self.cause = cause
         self.statement: tuple[int, int] | None = None  # the place and line of the one running
-
-
-# Starts a worker in a scratch folder. Returns it, its pipe for requests and its pipe for replies.
-Launch = Callable[[Path, Limits], tuple[psutil.Process, IO[bytes], IO[bytes]]]
-
-
-def launch_cold(scratch: Path, limits: Limits) -> tuple[psutil.Process, IO[bytes], IO[bytes]]:
-    """A new Python with the user's own rights: for one's own code, on any system."""
-    process = psutil.Popen(
-        [sys.executable, "-m", "trainlab.running.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        cwd=scratch,
-        env={**os.environ, **fixed.SETTINGS},
-        start_new_session=True,
-    )
-    return process, process.stdin, process.stdout
 
 
 class StudentProcess:

@@ -1,11 +1,13 @@
 """The student's process: it runs cells and observes functions, and judges nothing."""
 
 import ast
+import gc
 import os
 import sys
 import threading
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
+from importlib import import_module
 from numbers import Real
 from typing import IO, Any
 
@@ -24,6 +26,8 @@ from trainlab.running.namespace import Namespace
 
 # What a course's switch must be wherever code is graded.
 SWITCHES = {"FULL_SIZE": False}
+# What set-up cells, optimisers and the meta device would otherwise import in every fork.
+PRELOADED = ("trainlab.session", "trainlab.sliders", "trainlab.training", "torch._dynamo")
 
 
 class Worker:
@@ -31,6 +35,8 @@ class Worker:
     folder: str
 
     def __init__(self) -> None:
+        for module in PRELOADED:
+            import_module(module)
         self.shell = shell.start()
         self.space = Namespace(self.shell.user_ns, self.shell.renew)
         self.names_a_gpu = False
@@ -44,6 +50,8 @@ class Worker:
 
     def serve(self, reading: int, writing: int) -> None:
         """Answer requests until the grader hangs up. Everything printed is thrown away."""
+        gc.freeze()  # or in a fork the collector would write to, and so copy, every page
+        gc.enable()
         requests, self.replies = open(reading, "rb"), open(writing, "wb")  # noqa: SIM115
         nowhere = os.open(os.devnull, os.O_RDWR)
         for stream in (0, 1, 2):
@@ -202,8 +210,3 @@ def _credit(value: Any) -> float | None:
 
 def _nothing(*args: Any, **kwargs: Any) -> None:
     pass
-
-
-if __name__ == "__main__":
-    pipes = os.dup(sys.stdin.fileno()), os.dup(sys.stdout.fileno())
-    Worker().serve(*pipes)
