@@ -8,8 +8,10 @@ import logging
 import math
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import cached_property
 
 from nbgrader.plugins import LateSubmissionPlugin
@@ -52,6 +54,9 @@ class Settler:
         self.works = {k: w for k, w in self.allocation.works.items() if k[0] not in self.removed}
         self._cells: dict[str, Cells] = {}
         self._results: dict[str, Result | None] = {}  # by attempt, while its work is unsettled
+        self._extensions: dict[Key, list[timedelta]] = defaultdict(list)  # under any of their ids
+        for (student, name), extension in self.scores.extensions.items():
+            self._extensions[self.people.id_of(student), name].append(extension)
         for warning in [*self.allocation.warnings, *self._notices()]:
             record.say(warning)
         self._withdraw_absorbed()
@@ -96,7 +101,7 @@ class Settler:
             if seconds:
                 score = sum(mark.score for mark in self.marks(work)[0].values())
                 penalty = self._penalty(work, score, seconds)
-            self.scores.amend(work.key, timestamp=time, penalty=penalty)
+            self.scores.set_lateness(work.key, time, penalty)
         return Settled(attempt, result, seconds, penalty or 0.0)
 
     def marks(self, work: Work) -> tuple[dict[str, Mark], dict[str, str]]:
@@ -132,9 +137,10 @@ class Settler:
         return replace(waiting, message=f"{cause}: run `autograder grade`.")
 
     def _deadline(self, work: Work) -> Deadline:
-        submitted = self.scores.submitted.get(work.key)
-        extension = submitted.extension if submitted else None
-        return Deadline(work, self.record.due.get(work.assignment or ""), extension)
+        """Shared work has the longest extension that any of those who share it was granted."""
+        students, name = (work.owner, *work.members), work.assignment
+        granted = [each for s in students for each in self._extensions.get((s, name), ())]
+        return Deadline(work, self.record.due.get(name or ""), max(granted, default=None))
 
     def _worth(self, work: Work, attempt: Attempt, result: Result, known: Known) -> float:
         """An attempt's total after any penalty. An answer that is unmarked may earn its points."""
@@ -252,8 +258,6 @@ class Settler:
         if heir and submitted and cells:
             self.record.enrol(heir[0])
             self.scores.show(heir, cells, self.scores.bases(heir), entered | self._entered(heir))
-            extension = self.scores.submitted[heir].extension or submitted.extension
-            self.scores.amend(heir, extension=extension)
         self.scores.remove(key)
 
     def _entered(self, key: Key) -> Known:

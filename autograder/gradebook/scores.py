@@ -14,6 +14,7 @@ from autograder.gradebook.tables import (
     COMMENT,
     ENTRY,
     GRADE,
+    KEPT_EXTENSION,
     NOTEBOOK,
     PLANNED_DUE,
     SUBMISSION,
@@ -27,17 +28,18 @@ class Submitted(NamedTuple):
     id: str
     notebook_id: str
     timestamp: datetime | None = None
-    extension: timedelta | None = None
     penalty: float | None = None
 
 
 class Entry(NamedTuple):
+    """What one of nbgrader's submissions shows."""
+
     attempt: str
-    key: str
+    key: str  # a digest of that attempt's result
 
 
 class Cells(NamedTuple):
-    """An assignment's rows. A cell's are by its grade_id."""
+    """The ids of an assignment's rows in the gradebook. Those of its cells are by grade_id."""
 
     assignment_id: str
     notebook_id: str
@@ -52,7 +54,7 @@ class Cells(NamedTuple):
 
 
 class Scores:
-    """The caller commits."""
+    """Reads and writes the submissions and their scores. The caller commits."""
 
     def __init__(self, gradebook: api.Gradebook) -> None:
         self.gradebook, self.db = gradebook, gradebook.db
@@ -63,17 +65,27 @@ class Scores:
         }
         rows = self.db.execute(
             select(SUBMISSION.c.student_id, ASSIGNMENT.c.name, SUBMISSION.c.id, NOTEBOOK.c.id)
-            .add_columns(SUBMISSION.c.timestamp, SUBMISSION.c.extension)
-            .add_columns(NOTEBOOK.c.late_submission_penalty)
+            .add_columns(SUBMISSION.c.timestamp, NOTEBOOK.c.late_submission_penalty)
             .join_from(SUBMISSION, ASSIGNMENT, ASSIGNMENT.c.id == SUBMISSION.c.assignment_id)
             .join(NOTEBOOK, NOTEBOOK.c.assignment_id == SUBMISSION.c.id)
         )
         self.submitted: dict[Key, Submitted] = {
             (student, name): Submitted(*rest) for student, name, *rest in rows
         }
+        granted = (
+            select(SUBMISSION.c.student_id, ASSIGNMENT.c.name, SUBMISSION.c.extension)
+            .join_from(SUBMISSION, ASSIGNMENT, ASSIGNMENT.c.id == SUBMISSION.c.assignment_id)
+            .where(SUBMISSION.c.extension.is_not(None))
+        )
+        # nbgrader keeps an extension on a submission, but it is the student's, and outlasts that.
+        self.extensions: dict[Key, timedelta] = {
+            (student, name): extension
+            for query in (select(KEPT_EXTENSION), granted)
+            for student, name, extension in self.db.execute(query)
+        }
 
     def due_dates(self, planned: Mapping[str, datetime]) -> dict[str, datetime | None]:
-        """Each assignment's: the plan's, which nbgrader then shows too, or else nbgrader's own."""
+        """By assignment: the date in course.toml, which is copied to nbgrader, or else its own."""
         dates = dict(self.db.execute(select(ASSIGNMENT.c.name, ASSIGNMENT.c.duedate)).all())
         before = dict(self.db.execute(select(PLANNED_DUE)).all())
         wanted = {name: None if due == before.get(name) else due for name, due in dates.items()}
@@ -103,6 +115,10 @@ class Scores:
     def show(self, key: Key, cells: Cells, bases: Mapping[str, Basis], known: Known) -> None:
         """Set the automatic scores, with the marks in `known` that fit. Flag any other marks."""
         submitted = self.submitted.get(key) or self._add(key, cells)
+        if extension := self.extensions.get(key):
+            self.db.execute(delete(KEPT_EXTENSION).filter_by(**_named(key)))
+            row = update(SUBMISSION).filter_by(id=submitted.id)
+            self.db.execute(row.values(extension=extension))
         now, shown = self.marks(key), {}
         for cell, basis in bases.items():
             fitting = known.get((cell, basis), Mark())
@@ -133,11 +149,10 @@ class Scores:
             row = update(NOTEBOOK).filter_by(id=submitted.notebook_id)
             self.db.execute(row.values(flagged=is_now))
 
-    def amend(self, key: Key, **changes: Any) -> None:
-        """Change a submission's timestamp, extension or penalty."""
-        if (old := self.submitted[key]) != (new := old._replace(**changes)):
-            times = {"timestamp": new.timestamp, "extension": new.extension}
-            self.db.execute(update(SUBMISSION).filter_by(id=new.id).values(times))
+    def set_lateness(self, key: Key, timestamp: datetime | None, penalty: float | None) -> None:
+        old = self.submitted[key]
+        if (new := old._replace(timestamp=timestamp, penalty=penalty)) != old:
+            self.db.execute(update(SUBMISSION).filter_by(id=new.id).values(timestamp=timestamp))
             row = update(NOTEBOOK).filter_by(id=new.notebook_id)
             self.db.execute(row.values(late_submission_penalty=new.penalty))
             self.submitted[key] = new
@@ -145,6 +160,9 @@ class Scores:
     def remove(self, key: Key) -> None:
         self.db.execute(delete(ENTRY).filter_by(**_named(key)))
         del self.entries[key]
+        if extension := self.extensions.get(key):
+            self.db.execute(delete(KEPT_EXTENSION).filter_by(**_named(key)))
+            self.db.execute(insert(KEPT_EXTENSION).values(**_named(key), extension=extension))
         if submitted := self.submitted.pop(key, None):
             for table in (GRADE, COMMENT):
                 self.db.execute(delete(table).filter_by(notebook_id=submitted.notebook_id))

@@ -5,7 +5,7 @@ nbgrader's are used as plain tables, since its classes total whole tables for ev
 """
 
 from nbgrader import api
-from sqlalchemy import JSON, Column, DateTime, Float, Integer, MetaData, Table, Text, text
+from sqlalchemy import JSON, Column, DateTime, Float, Integer, Interval, MetaData, Table, Text, text
 
 STUDENT, ASSIGNMENT = api.Student.__table__, api.Assignment.__table__
 SUBMISSION, NOTEBOOK = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
@@ -34,6 +34,14 @@ KEPT_MARK = Table(
     Column("score", Float),
     Column("extra", Float),
     Column("comment", Text),
+)
+# Extensions that were granted on submissions that have since been taken out. They still hold.
+KEPT_EXTENSION = Table(
+    "trainlab_kept_extension",
+    _OURS,
+    Column("student", Text, primary_key=True),
+    Column("assignment", Text, primary_key=True),
+    Column("extension", Interval),
 )
 # What rosters have said beyond nbgrader's own columns.
 ALIAS = Table(

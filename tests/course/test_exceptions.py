@@ -205,3 +205,32 @@ def test_a_partners_untouched_notebook_does_not_displace_a_worked_one(term):
     term.exceptions("bob,00,partner,ada,")
     term.grade({f"ada/{FILE}": working.blank(FIRST), f"bob/{FILE}": earning(6)})
     assert term.totals() == {"ada": 6, "bob": 6}
+
+
+@pytest.mark.parametrize(
+    ("row", "meanwhile"),
+    [
+        ("bob,00,partner,ada", {"ada": 7, "bob": 7}),
+        ("ada,00,partner,bob", {"ada": 6, "bob": 6}),
+        ("bob,00,attempt,none", {"ada": 6.1, "bob": "absent"}),
+        ("ada,,alias,bob", {"ada": 6}),
+        ("bob,,alias,ada", {"bob": 6}),
+        ("ada,00,attempt,{bobs}", {"ada": 5.1, "bob": "absent"}),
+    ],
+)
+def test_an_extension_from_nbgrader_stays_with_its_student(term, row, meanwhile):
+    term.plan(PENALTY, DUE)
+    hand_in(term.root, "ada", earning(7), at="2027-02-01 10:00:00 UTC")
+    hand_in(term.root, "bob", earning(6), at="2027-02-01 11:00:00 UTC")
+    bobs = {result.student: result.attempt for result in term.grade()}["bob"]
+    with Course(term.root).gradebook() as gradebook:
+        gradebook.grant_extension(FIRST, "bob", days=1)
+    for _ in range(2):
+        term.exceptions(row.format(bobs=bobs))
+        assert term.totals() == meanwhile
+        term.exceptions()
+        assert term.totals() == {"ada": 6.1, "bob": 6}
+    with Course(term.root).gradebook() as gradebook:
+        assert gradebook.find_submission(FIRST, "bob").extension.days == 1
+        gradebook.grant_extension(FIRST, "bob")  # takes it back
+    assert term.totals() == {"ada": 6.1, "bob": 5.1}

@@ -2,7 +2,6 @@
 
 import pytest
 
-from autograder.course.folder import Course
 from tests.support import FIRST, SECOND, mark, save, solved
 from tests.terms import FILE, earning
 from trainlab.errors import TrainlabError
@@ -151,12 +150,8 @@ def test_joining_two_ids_and_parting_them_again_loses_no_mark(term, tmp_path):
     term.grade({f"ada_101_9001_{FILE}": earning(4, "same")})
     mark(term.root, "ada_101", 1.5)
     term.grade(save(tmp_path / "al" / f"{FIRST}.ipynb", earning(7, "same")))
-    with Course(term.root).gradebook() as gradebook:
-        gradebook.grant_extension(FIRST, "ada_101", days=1)
     term.exceptions("al,,alias,101")
     assert term.totals() == {"al": 8.5}
-    with Course(term.root).gradebook() as gradebook:
-        assert gradebook.find_submission(FIRST, "al").extension.days == 1
     assert [path.name for path in term.root.glob("autograded/*/*")] == [FIRST]
     term.exceptions()
     assert term.totals()["ada_101"] == 5.5
