@@ -89,7 +89,7 @@ def export(
         list[str] | None, Option(help="Part of the title of the column, for each --notebook.")
     ] = None,
     to: Annotated[
-        Path | None, Option(help="Default: results/grades.csv or final.csv in the course.")
+        Path | None, Option(help="Default: grades.csv, final.csv or SHEET-filled.csv in results/.")
     ] = None,
     partial: Annotated[bool, Option("--partial", help="Count unmarked answers as 0.")] = False,
 ) -> None:
@@ -106,7 +106,8 @@ def export(
         )
     opened = course_at(course)
     names = [assignment_called(word, opened.lessons) for word in notebook or ()]
-    found, target = term(opened), to or course / RESULTS / ("final.csv" if final else "grades.csv")
+    stem = f"{sheet.stem}-filled" if sheet else "final" if final else "grades"
+    found, target = term(opened), to or course / RESULTS / f"{stem}.csv"
     if sheet:
         said = lms_sheet.filled(found, opened.lessons, sheet, target, names, column or (), partial)
     elif final:

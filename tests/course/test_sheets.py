@@ -13,6 +13,7 @@ from autograder.reporting import lms_sheet, tables
 from autograder.sheets import csv_files
 from autograder.synthetic import working
 from tests.support import FIRST, graded, hand_in, mark, save, solved
+from tests.terms import FILE, earning, table
 from trainlab.errors import TrainlabError
 
 CANVAS = """\
@@ -210,3 +211,13 @@ def test_cells_that_are_not_filled_stay_as_they_were(fill):
     comment = MOODLE.replace("100.00,-", "100.00,- good start").replace("\n", "\r\n")
     assert fill(comment.encode())[0] == comment.replace("Submitted,", "Submitted,94.44", 1).encode()
     assert b"\n    Points Possible," in fill(CANVAS.encode())[0]
+
+
+def test_no_export_writes_over_another(term, tmp_path):
+    term.grade({f"ada_101_9001_{FILE}": earning(7)})
+    sheet = f"Student,ID,Section,{FIRST} (7)\nAda,101,A,"
+    save(tmp_path / "grades.csv", sheet.encode())
+    for options in ([], ["--final"], ["--sheet", tmp_path / "grades.csv"]):
+        term.run("export", "--partial", *options)
+    written = {path.name: len(table(path)[0]) for path in term.root.glob("results/*.csv")}
+    assert written == {"grades.csv": 14, "final.csv": 4, "grades-filled.csv": 4}
