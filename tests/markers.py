@@ -1,4 +1,4 @@
-"""Markers, each in a browser of their own."""
+"""Chromium for any test, and markers who each work in a browser of their own."""
 
 import shutil
 from contextlib import contextmanager
@@ -37,8 +37,6 @@ class Marker:
 
 @contextmanager
 def chromium():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         path, arguments = shutil.which("chromium"), ["--disable-background-networking"]
         yield playwright.chromium.launch(executable_path=path, args=arguments)

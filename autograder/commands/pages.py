@@ -32,9 +32,10 @@ def feedback(
     with records.opened(opened) as record:
         term = term_of(record)
         pages = Feedback(opened, term.standings)
+        said = list(write_uploads(record, term, pages, names)) if upload else []
         print(f"Wrote {len(pages.write_all(names))} pages in {opened.folder('feedback')}.")
-        for line in write_uploads(record, term, pages, names) if upload else ():
-            print(printable(line))
+    for line in said:
+        print(printable(line))
 
 
 @app.command()

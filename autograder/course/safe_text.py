@@ -3,6 +3,7 @@
 import base64
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 from urllib.parse import quote, unquote
@@ -36,38 +37,46 @@ def html(source: str, attachments: Any = None, mathml: bool = False) -> str:
 
     mathml: render formulas, for a page that has no MathJax.
     """
+    if attachments or len(source) > TEXT_LIMIT:
+        return _html(source, attachments, mathml)
+    return _remembered_html(source, None, mathml)
+
+
+def _html(source: str, attachments: Any, mathml: bool) -> str:
     source, bundles = _with_attachments(source, attachments)
-    room = PICTURES_LIMIT
-
-    def picture(renderer: Any, tokens: Any, index: int, *_: Any) -> str:
-        nonlocal room
-        name = unquote(tokens[index].attrs["src"].removeprefix("attachment:"))
-        for kind, content in _pictures(
-            bundles.get(normalize("NFC", name)) if room > 0 else {}
-        ).items():
-            room -= len(content)
-            return f'<img src="data:{kind};base64,{content}" alt="{escape(tokens[index].content)}">'
-        return str(escape(f"[picture: {name[:200]}]"))
-
-    def maths(fence: str) -> Any:
-        def render(renderer: Any, tokens: Any, index: int, *_: Any) -> str:
-            formula = tokens[index].content
-            if mathml and not ACTIVE_MATHS.search(formula):
-                with suppress(LatexError):
-                    converter = LatexToMathML()
-                    return converter.convert_with_local_state(formula, displaystyle=fence == "$$")
-            return f"{fence}{escape(formula)}{fence}"
-
-        return render
-
-    parser = MarkdownIt("commonmark", {"html": False, "langPrefix": "code-"}).enable("table")
-    parser.disable(["link", "autolink", "reference"]).use(dollarmath_plugin, allow_labels=False)
-    parser.add_render_rule("image", picture)
-    parser.add_render_rule("math_inline", maths("$"))
-    parser.add_render_rule("math_block", maths("$$"))
-    rendered = parser.render(source)
+    rendered = _PARSER.render(
+        source, {"bundles": bundles, "room": PICTURES_LIMIT, "mathml": mathml}
+    )
     inert = ' class="tex2jax_ignore mathjax_ignore"' if ACTIVE_MATHS.search(rendered) else ""
     return f"<div{inert}>{rendered}</div>"
+
+
+# Each question, and many a comment, is on every student's page.
+_remembered_html = lru_cache(maxsize=1024)(_html)
+
+
+def _picture(renderer: Any, tokens: Any, index: int, options: Any, env: dict[str, Any]) -> str:
+    name = unquote(tokens[index].attrs["src"].removeprefix("attachment:"))
+    bundle = env["bundles"].get(normalize("NFC", name)) if env["room"] > 0 else {}
+    for kind, content in _pictures(bundle).items():
+        env["room"] -= len(content)
+        return f'<img src="data:{kind};base64,{content}" alt="{escape(tokens[index].content)}">'
+    return str(escape(f"[picture: {name[:200]}]"))
+
+
+def _maths(renderer: Any, tokens: Any, index: int, options: Any, env: dict[str, Any]) -> str:
+    formula, fence = tokens[index].content, "$$" if tokens[index].block else "$"
+    if env["mathml"] and not ACTIVE_MATHS.search(formula):
+        with suppress(LatexError):
+            return LatexToMathML().convert_with_local_state(formula, displaystyle=fence == "$$")
+    return f"{fence}{escape(formula)}{fence}"
+
+
+_PARSER = MarkdownIt("commonmark", {"html": False, "langPrefix": "code-"}).enable("table")
+_PARSER.disable(["link", "autolink", "reference"]).use(dollarmath_plugin, allow_labels=False)
+_PARSER.add_render_rule("image", _picture)
+_PARSER.add_render_rule("math_inline", _maths)
+_PARSER.add_render_rule("math_block", _maths)
 
 
 def outputs(saved: Any) -> list[dict[str, Any]]:

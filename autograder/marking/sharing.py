@@ -3,7 +3,6 @@
 import base64
 import hashlib
 from collections.abc import Collection, Iterator
-from functools import cache
 from itertools import count, groupby, pairwise
 from pathlib import Path
 from typing import Any
@@ -68,15 +67,14 @@ def share_out(
 
 def _texts(course: Course, answers: list[Answer]) -> dict[str, str]:
     """Each answer as HTML, by its id. A notebook is read once for all its answers."""
-    texts, html = {}, cache(_html)
+    texts = {}
     by_work = sorted(answers, key=lambda answer: (answer.standing.owner, answer.assignment))
     for attempt, group in groupby(by_work, lambda answer: answer.standing.attempt):
         assert attempt
         cells = {grade_id(item.cell): item.cell for item in rebuilt(course, attempt).placed}
         for answer in group:
             cell = cells[answer.question]
-            text, pictures = guides.as_markdown(cell), cell.get("attachments")
-            texts[answer.id] = _html(text, pictures) if pictures else html(text)
+            texts[answer.id] = _html(guides.as_markdown(cell), cell.get("attachments"))
     return texts
 
 

@@ -73,13 +73,12 @@ class Feedback:
         self.course, self.everyone = course, everyone
         self.names = {each.person.id: each.person.name for each in everyone}
         self.tasks = {name: tasks(each.master) for name, each in course.assignments.items()}
+        self._written: set[Path] = set()
+        self._latest: tuple[Standing, dict[str, Any]] | None = None
 
     def file(self, standing: Standing) -> Path:
         name = standing.notebook or UNKNOWN
         return self.course.folder("feedback", standing.person.id, name) / f"{name}.html"
-
-    def page(self, standing: Standing) -> str:
-        return render("feedback.html", **self._values(standing), mathml=True)
 
     def notebook(self, standing: Standing) -> str:
         """The page as one Markdown cell. It is one line of HTML, which Markdown passes through."""
@@ -89,7 +88,11 @@ class Feedback:
         return json.dumps(notebook, ensure_ascii=False)
 
     def write(self, standing: Standing) -> Path:
-        write_atomically(page := self.file(standing), self.page(standing))
+        """Write the page, unless that is done already."""
+        if (page := self.file(standing)) in self._written:
+            return page
+        self._written.add(page)
+        write_atomically(page, render("feedback.html", **self._values(standing), mathml=True))
         # `nbgrader release_feedback` needs these beside the page, to tell which attempt it is for.
         folder = self.course.folder("submitted", standing.person.id, standing.notebook or UNKNOWN)
         for file in (folder / TIMESTAMP, folder / SECRET):
@@ -103,6 +106,12 @@ class Feedback:
         return [self.write(each) for each in chosen if each.result or self.file(each).exists()]
 
     def _values(self, standing: Standing) -> dict[str, Any]:
+        """The latest are kept, so that a student's file is read once for the page and notebook."""
+        if not self._latest or self._latest[0] is not standing:
+            self._latest = standing, self._gathered(standing)
+        return self._latest[1]
+
+    def _gathered(self, standing: Standing) -> dict[str, Any]:
         person, zone = standing.person, self.course.plan.time_zone
         partners = [self.names.get(student) or student for student in standing.partners]
         time = standing.attempt and standing.attempt.handed_in

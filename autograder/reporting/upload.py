@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from autograder.course.folder import RESULTS
 from autograder.course.records import Record
-from autograder.course.standings import AWAITING, Standing, Term
+from autograder.course.standings import AWAITING, EXCUSED, Standing, Term
 from autograder.course.teams import teams
 from autograder.intake.lms_names import CANVAS_NAME
 from autograder.record.attempts import CANVAS, MOODLE, Attempt
@@ -43,7 +43,7 @@ class Address:
 def write_uploads(
     record: Record, term: Term, feedback: Feedback, notebooks: Sequence[str] = ()
 ) -> Iterator[str]:
-    """Zip the written pages for each assignment and LMS. Yields what to tell the user."""
+    """Write and zip the pages for each assignment and LMS. Yields what to tell the user."""
     course, addresses, count = record.course, _addresses(record, term), 0
     for name in notebooks or course.assignments:
         own = [each for each in term.standings if each.notebook == name]
@@ -110,12 +110,12 @@ def _for_canvas(address: Address, feedback: Feedback) -> Iterator[tuple[str, str
     # An untouched notebook may have come along with another assignment. Canvas then ignores it.
     spare = [upload for upload in older if upload.effort] if newest.rank == 1 else []
     standing = address.readers[0]
+    page = feedback.write(standing)
     for upload in (newest, *spare[:1]):
         sender = upload.sender
         stem = "_".join(filter(None, [sender.name, sender.user, str(upload.number), "feedback"]))
         attached = [part for part in upload.file.split("/") if CANVAS_NAME.fullmatch(part)]
         if any(part.lower().endswith(".zip") for part in attached):
-            page = feedback.file(standing)
             yield f"{stem}.zip", _zipped({page.name: page.read_bytes()})
         else:
             yield f"{stem}.ipynb", feedback.notebook(standing)
@@ -126,7 +126,7 @@ def _for_moodle(address: Address, feedback: Feedback) -> Iterator[tuple[str, str
     sender, standing = address.uploads[-1].sender, address.readers[0]
     name = re.sub(r"^[.~]+|[_\\]", " ", sender.name).strip() or "Participant"
     file = f"{name}_{sender.user}_assignsubmission_file_{standing.notebook}-feedback.html"
-    yield file, feedback.file(standing).read_bytes()
+    yield file, feedback.write(standing).read_bytes()
 
 
 def _remarks(
@@ -140,6 +140,8 @@ def _remarks(
         if _is_ready(standing) and standing.person.id not in reached:
             page = feedback.file(standing)
             yield f"{start}, having no file of their own in Canvas or Moodle. Send them {page}"
+        elif standing.status == EXCUSED:
+            yield f"{start}, being excused."
         elif not _is_ready(standing) and (standing.result or standing.status == UNASSIGNED):
             yield f"{start}. {standing.message}"
 

@@ -1,6 +1,5 @@
 """Feedback, the class report, and the copy that the formgrader shows."""
 
-import shutil
 
 import nbformat
 import pytest
@@ -11,6 +10,7 @@ from autograder.authoring import lessons
 from autograder.course.folder import Course
 from autograder.reporting.report import class_report
 from autograder.synthetic import working
+from tests.markers import chromium, needs_chromium
 from tests.support import (
     FIRST,
     cell,
@@ -193,17 +193,13 @@ def test_a_students_text_stays_text(course):
         assert "marker()" in words(page)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@needs_chromium
 def test_both_pages_fit_a_phone(term):
-    playwright = pytest.importorskip("playwright.sync_api")
     wide = "\n\n".join(["x" * 300, "$$" + "a + " * 80 + "b$$", "|a" * 60 + "|\n" + "|-" * 60 + "|"])
     term.grade({f"{letter * 60}/{FILE}": earning(4, wide) for letter in "ab"})
     mark(term.root, "a" * 60, 1, wide)
     pages = feedback(term.root)["a" * 60], class_report(Course(term.root))
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
+    with chromium() as browser:
         tab = browser.new_page(viewport={"width": 390, "height": 800})
         for page in pages:
             tab.set_content(page.replace("<details", "<details open"))

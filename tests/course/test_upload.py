@@ -148,7 +148,7 @@ def test_partners_get_the_work_that_they_share(term):
     term.exceptions("Bob_12,00,partner,Ada_11,", "eve,00,partner,Cy_13,", "Di_14,00,excused,,")
     said = term.run("feedback", "--upload")
     assert authors(in_moodle(term, {11, 12, 13, 14})) == {11: ["Ada"], 12: ["Ada"], 13: ["Cy"]}
-    assert re.findall(r"(\S+) is in no zip", said) == ["eve"]
+    assert re.findall(r"(\S+) is in no zip", said) == ["Di_14", "eve"]
 
 
 def test_a_zip_that_is_out_of_date_is_removed(term):
@@ -159,3 +159,10 @@ def test_a_zip_that_is_out_of_date_is_removed(term):
     said = term.run("feedback", "--upload")
     assert not list(term.root.glob("results/*.zip"))
     assert "Ada_11 is in no zip. A test has changed" in said and "No zip was written" in said
+
+
+def test_excused_students_are_named_as_left_out(term):
+    term.grade({f"ada_101_9001_{FILE}": by("ada"), f"bob_102_9002_{FILE}": by("bob")})
+    term.exceptions("bob_102,00,excused,")
+    assert "bob_102 is in no zip, being excused" in term.run("feedback", "--upload")
+    assert len(entries(term, "canvas")) == 1
