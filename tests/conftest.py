@@ -3,8 +3,9 @@ import shutil
 import pytest
 import torch
 
-from trainlab import paths
+from trainlab import paths, startup
 
+startup.quicken()
 torch.set_num_threads(1)
 paths.put_scripts_on_path()
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from trainlab import paths
+from trainlab import paths, startup
 from trainlab.errors import TrainlabError
 
 
@@ -22,6 +22,7 @@ def run(app: typer.Typer) -> None:
     """Run `app`. A problem that the user can mend ends it with one sentence and status 2."""
     if sys.version_info < (3, 11, 0, "final"):  # Ubuntu 22.04 has 3.11.0rc1
         sys.exit("Torch crashes on this pre-release of Python 3.11: install a newer Python.")
+    startup.quicken()
     paths.put_scripts_on_path()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # not all have a ✓
     try:
