@@ -15,7 +15,7 @@ from autograder.course.sources import Sources
 from autograder.gradebook.cells import register
 from autograder.grading.assignments import new_seed
 from autograder.plan import starting
-from autograder.plan.reading import PLAN_FILE, open_plan, parse
+from autograder.plan.reading import PLAN_FILE, PlanFile, open_plan, parse
 from autograder.record import exceptions
 from trainlab import paths
 from trainlab.errors import TrainlabError
@@ -25,6 +25,7 @@ PRIVATE = (
     *(paths.SECRET_PACKS, "source", "submitted", "autograded", "feedback"),
     *(RESULTS, REPLACED, ATTEMPTS),
 )
+DEFAULT_ID = "trainlab"
 
 CONFIG = '''\
 """nbgrader's settings for this course. `autograder init` never writes over this file."""
@@ -50,7 +51,7 @@ c.Autograde.autograde_preprocessors = []
 def initialise(
     root: Path,
     notebooks: Sequence[str] = (),
-    course_id: str = "trainlab",
+    course_id: str = DEFAULT_ID,
     exchange: Path | None = None,
     plan: str | None = None,
 ) -> Iterator[str]:
@@ -67,22 +68,50 @@ def initialise(
         (root / shared).mkdir(parents=True, exist_ok=True)
         write_atomically(root / CONFIG_FILE, CONFIG.format(course_id=course_id, exchange=shared))
         (root / "gradebook.db").touch(mode=0o600)
+    else:
+        _require_configured(Course(root), course_id, exchange)
     if not (root / exceptions.FILE).exists():
         (root / exceptions.FILE).touch(mode=0o600)
         (root / exceptions.FILE).write_text(",".join(exceptions.COLUMNS) + "\n", encoding="utf-8")
 
     if not (root / PLAN_FILE).exists():
-        present = Course(root).source_names()
-        chosen = [name for name in lessons.names() if name in present or not (present or notebooks)]
-        write_atomically(root / PLAN_FILE, start or starting.heading() + starting.entries(chosen))
-    listed = {fitting.notebook for fitting in parse(open_plan(root)).assignments.values()}
-    if unlisted := [name for name in dict.fromkeys(notebooks) if name not in listed]:
-        with (root / PLAN_FILE).open("a", encoding="utf-8") as file:
-            file.write(starting.entries(unlisted))
+        _write_plan(root, PlanFile(root / PLAN_FILE, start or starting.heading()), notebooks)
+    elif notebooks:
+        _write_plan(root, open_plan(root), notebooks)
 
     yield from apply_plan(root)
     count = len(Course(root).source_names())
     yield f"{root.resolve()} is ready, with {count} assignment{'s' * (count != 1)}."
+
+
+def _require_configured(course: Course, course_id: str, exchange: Path | None) -> None:
+    """nbgrader_config.py is the instructor's, so an option that differs from it is refused."""
+    lines, shared = [], course.root / str(course.config.Exchange.get("root"))
+    if course_id not in (DEFAULT_ID, course.layout.course_id):
+        lines.append(f"c.CourseDirectory.course_id = {course_id!r}")
+    if exchange and exchange.resolve() != shared.resolve():
+        lines.append(f"c.Exchange.root = {str(exchange.resolve())!r}")
+    if lines:
+        problem = f"{course.root / CONFIG_FILE} exists, and is never written over. In it, set:"
+        raise TrainlabError("\n    ".join([problem, *lines]))
+
+
+def _write_plan(root: Path, file: PlanFile, notebooks: Sequence[str]) -> None:
+    """Write `file` as course.toml, with an assignment for each lesson in `notebooks`."""
+    listed = {fitting.notebook for fitting in parse(file).assignments.values()}
+    if not listed:  # once the file lists one assignment, it must list all that are to stay
+        notebooks = [*Sources(Course(root)).kept_by_default(), *notebooks] or lessons.names()
+    unlisted = [n for n in dict.fromkeys(notebooks) if n in lessons.names() and n not in listed]
+    added = starting.entries(unlisted)
+    try:
+        parse(PlanFile(file.path, file.text + added))
+    except TrainlabError:  # such as when another assignment has that name
+        raise TrainlabError(f"Add {', '.join(unlisted)} to {file.path} yourself.") from None
+    if file.path.exists():
+        with file.path.open("a", encoding="utf-8") as opened:
+            opened.write(added)
+    else:
+        write_atomically(file.path, file.text + added)
 
 
 def apply_plan(root: Path) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -10,11 +10,11 @@ import filelock
 import nbformat
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from sqlalchemy.exc import DBAPIError
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
 from autograder.authoring import releasing
+from autograder.gradebook.opening import open_gradebook
 from autograder.grading.assignments import Assignment, secret_packs
 from autograder.plan.choices import Plan
 from autograder.plan.reading import PLAN_FILE, read_plan
@@ -60,18 +60,8 @@ class Course:
     def results(self) -> Iterator[Result]:
         return filter(None, map(results.load, sorted((self.root / RESULTS).glob("*/*.json"))))
 
-    @contextmanager
-    def gradebook(self) -> Iterator[Gradebook]:
-        paths.put_scripts_on_path()  # nbgrader runs `alembic` on a new gradebook
-        url = self.layout.db_url
-        try:
-            with Gradebook(url, self.layout.course_id or "default_course") as gradebook:
-                yield gradebook
-        except DBAPIError as error:
-            raise TrainlabError(
-                f"The gradebook {url.removeprefix('sqlite:///').rpartition('@')[2]} cannot be used "
-                f"({error.orig}): close any program that has it open, and check the disk."
-            ) from None
+    def gradebook(self) -> AbstractContextManager[Gradebook]:
+        return open_gradebook(self.layout.db_url, self.layout.course_id or "default_course")
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -39,7 +39,7 @@ class Sources:
 
     def write(self, plan: Plan) -> Iterator[str]:
         """Yields a line for each thing that the instructor should know."""
-        own, wanted = self.own(), list(plan.assignments) or self._as_they_are()
+        own, wanted = self.own(), [*plan.assignments] or self.kept_by_default() or lessons.names()
         for name in self.course.source_names():
             if name not in wanted and name not in own:
                 self._set_aside(name)
@@ -48,14 +48,14 @@ class Sources:
             if name not in own:
                 yield from self._write(name, source_notebook(name, plan))
 
-    def _as_they_are(self) -> list[str]:
-        """A course.toml that lists no assignment keeps the course's lessons, or starts with all."""
+    def kept_by_default(self) -> list[str]:
+        """The notebooks in source/, which a course.toml that lists no assignment keeps."""
         present, known = self.course.source_names(), {*self.own(), *lessons.names()}
         if renamed := [name for name in present if name not in known]:
             raise TrainlabError(
                 f"course.toml has no [[assignment]], but the course has {renamed[0]}."
             )
-        return present or lessons.names()
+        return present
 
     def _write(self, name: str, new: NotebookNode) -> Iterator[str]:
         path, aside = self.course.notebook_file("source", name), self._aside(name)
