@@ -8,20 +8,29 @@ import shutil
 import subprocess
 import sys
 import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 SCRIPTS = ROOT / ".venv" / ("Scripts" if sys.platform == "win32" else "bin")
 OLDEST_PYTHON = (3, 11, 0, "final")  # torch crashes on 3.11.0rc1, which Ubuntu 22.04 ships
 TORCH = "torch>=2.11"
-# By system, and whether it has an NVIDIA card. The torch that pip finds has 3 GB of CUDA on Linux,
-# and none on Windows.
+# The torch that pip finds has 3 GB of CUDA on Linux, and none on Windows. Where that is the wrong
+# build, uv fetches the right one. The key is the system, and whether it has an NVIDIA card.
 UV_BACKENDS = {("linux", False): "cpu", ("win32", True): "auto"}
+LONGEST_PATH = 192  # in characters, from this folder to the most deeply nested of torch's files
 
 OLD_PYTHON = "Trainlab needs a released Python 3.11 or newer: run this with one, or use conda."
+NO_VENV = "This Python cannot make a .venv: on Debian or Ubuntu, `sudo apt install python3-venv`."
+TOO_DEEP = (
+    "Windows limits the length of a path, and torch's files do not fit in this folder. "
+    "Move the folder to a short path, such as C:\\trainlab, and run this again."
+)
+NO_UV = "uv could not fetch torch, so pip will install the usual build, which {}."
 NO_TORCH = (
-    "No recent torch could be installed: if you are online, torch has no build for this system "
-    "(an Intel Mac, macOS 13, or a very new Python), so try Python 3.13, or work on Colab."
+    "torch could not be installed: the lines above say why. If pip found no version and you are "
+    "online, torch has no build for this system (an Intel Mac, macOS 13, or a 32-bit or very new "
+    "Python). Try a 64-bit Python 3.13, or work on Colab."
 )
 
 
@@ -30,8 +39,19 @@ def runs(module: str, *arguments: str, quietly: bool = False) -> bool:
     return not subprocess.run(command, cwd=ROOT, capture_output=quietly).returncode
 
 
+def long_paths_fit() -> bool:
+    """Windows allows 260 characters, unless an administrator has lifted that limit."""
+    probe = ROOT / ("x" * (LONGEST_PATH - 1))
+    try:
+        probe.touch()
+    except FileNotFoundError:  # which is what Windows says of a path that is too long
+        return False
+    probe.unlink()
+    return True
+
+
 def has_torch(pins: "list[str]") -> bool:
-    """Install torch, unless it is there."""
+    """Install torch unless it is there, and return whether it is there now."""
     if runs("pip", "install", "--no-index", *pins, TORCH, quietly=True):
         return True
     backend = UV_BACKENDS.get((sys.platform, bool(shutil.which("nvidia-smi"))))
@@ -41,20 +61,38 @@ def has_torch(pins: "list[str]") -> bool:
         runs("pip", "uninstall", "--quiet", "--yes", "uv")
         if is_installed:
             return True
-        print("uv found no torch for this machine, so pip will take the usual one.", flush=True)
+        drawback = "is a 3 GB download" if backend == "cpu" else "cannot use your GPU"
+        print(NO_UV.format(drawback), flush=True)
     return runs("pip", "install", "--only-binary=:all:", *pins, TORCH)
+
+
+def link_by_relative_path() -> None:
+    """Point .venv at this folder without naming it.
+
+    pip records the folder's name in UTF-8, but on Windows, Python 3.11 reads that file in the
+    local code page. It would not find a folder whose name has an accent.
+    """
+    for link in (ROOT / ".venv" / "Lib" / "site-packages").glob("*trainlab.pth"):
+        link.write_text("../../..\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Install Trainlab into .venv.")
-    parser.add_argument("extra", nargs="?", help="dev, site, cluster, deep or benchmarks")
-    parser.add_argument("--constraints", default="constraints.txt", help="empty for the newest")
+    parser.add_argument("extra", nargs="?", help="also: dev, site, cluster, deep or benchmarks")
+    parser.add_argument(
+        "--constraints", default="constraints.txt", help="a file of versions; empty for the newest"
+    )
     options = parser.parse_args()
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(OLD_PYTHON)
+    is_windows = sys.platform == "win32"
+    if is_windows and not long_paths_fit():
+        sys.exit(TOO_DEEP)
     is_new = not shutil.which("pip", path=str(SCRIPTS))
     if is_new:
-        venv.create(SCRIPTS.parent, with_pip=True, symlinks=sys.platform != "win32")
+        if not find_spec("ensurepip"):
+            sys.exit(NO_VENV)
+        venv.create(SCRIPTS.parent, with_pip=True, symlinks=not is_windows)
 
     pins = ["--constraint", options.constraints] if options.constraints else []
     if not has_torch(pins):
@@ -67,6 +105,8 @@ def main() -> None:
     target = f".[{options.extra}]" if options.extra else "."
     if not runs("pip", "install", *pins, "--editable", target):
         sys.exit(1)
+    if is_windows:
+        link_by_relative_path()
     print(f"Installed. To open the course, run: {SCRIPTS.relative_to(ROOT) / 'trainlab'} start")
 
 
