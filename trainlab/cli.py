@@ -51,7 +51,8 @@ def start(
 @app.command()
 def update(folder: Folder = None) -> None:
     """Carry your work into corrected notebooks, keeping a backup, and add any new ones."""
-    print(*workspace.update(folder or workspace.home()), sep="\n")
+    for line in workspace.update(folder or workspace.home()):
+        print(line)
 
 
 @app.command()

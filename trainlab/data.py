@@ -54,10 +54,8 @@ class Table(NamedTuple):
 
     def splits(self, seed: int = 0, share: float = 0.2) -> Splits[np.ndarray]:
         """Shuffle the rows, and hold out `share` of them to validate and as many to test."""
-        rows, count = (
-            np.random.default_rng(seed).permutation(len(self.x)),
-            round(share * len(self.x)),
-        )
+        rows = np.random.default_rng(seed).permutation(len(self.x))
+        count = round(share * len(rows))
         test, val, train = np.split(rows, [count, 2 * count])
         return Splits(*(values[part] for part in (train, val, test) for values in (self.x, self.y)))
 
@@ -105,8 +103,7 @@ def fashion_pixels(n_train: int = 10_000) -> Split[np.ndarray]:
 
 def fashion(n_train: int = 10_000, flat: bool = True) -> Split[Tensor]:
     """The training and test images of `fashion_splits`."""
-    x_train, y_train, x_test, y_test = map(torch.from_numpy, fashion_pixels(n_train))
-    x_train, x_test = (standardize_fashion(pixels, flat) for pixels in (x_train, x_test))
+    x_train, y_train, _, _, x_test, y_test = fashion_splits(n_train, flat)
     return Split(x_train, y_train, x_test, y_test)
 
 

@@ -59,10 +59,15 @@ def measure(path: Path) -> Progress:
 
 
 def check_all(notebooks: Sequence[Path]) -> bool:
-    """Print what fails and a table of progress. Returns whether every check passed."""
+    """Print what fails and a table of progress. Returns whether every check passed.
+
+    Among several notebooks, one that the student has not started is not run.
+    """
     names = Column("Notebook", no_wrap=True)
     table = Table(names, "Checks", "Points", "Written answers", box=None)
     passed, task = True, measure if len(notebooks) == 1 else _measure_if_started
+    if len(notebooks) > 1:
+        print(f"Checking {len(notebooks)} notebooks...\n", flush=True)
     with ThreadPoolExecutor(2) as pool:
         for path, future in [(path, pool.submit(task, path)) for path in notebooks]:
             try:

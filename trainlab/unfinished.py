@@ -19,12 +19,14 @@ class CheckFailed(TrainlabError, AssertionError):
 
 
 class Unfinished:
+    """IPython's handler for a cell's errors. `exercises` gives the notebook's exercises' names."""
+
     def __init__(self, shell: Any, exercises: Callable[[], Collection[str]]) -> None:
         self.shell, self.exercises = shell, exercises
         self.statements: list[ast.stmt] = []  # of the running cell
         # The names that stopped cells would have set or filled, with the exercise that they await.
         self.waiting: dict[str, str] = {}
-        self.goes_on = False
+        self.goes_on = False  # whether Run All continues after the running cell's error
 
     def install(self) -> None:
         self.shell.set_custom_exc((Exception,), lambda _, *info, **__: self.explain(*info))
@@ -91,6 +93,7 @@ class Unfinished:
         return "", ""
 
     def settle(self, statements: list[ast.stmt]) -> None:
+        """These statements have run, so the names that they set await nothing."""
         for name in _filled(statements):
             self.waiting.pop(name, None)
 

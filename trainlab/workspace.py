@@ -63,19 +63,23 @@ def update(folder: Path) -> Iterator[str]:
     """Carry the answers in `folder` into the installed notebooks, and say what was done."""
     backups = folder / BACKUPS / time.strftime("%Y-%m-%d-%H%M%S")
     held: dict[Path, tuple[Master, list[Cell]]] = {}
-    is_changed = False
+    is_changed, is_complete = False, True
     for path in find([folder]):
         try:
             work, before = rebuilt(path, for_marking=False), _cells(path)
+            held[path] = work.master, before
+            if not work.repairs and _essence(before) == _essence(work.notebook()["cells"]):
+                yield f"{path.name}: up to date."
+                continue
+            write_atomically(backups / path.name, path.read_bytes())
+            write_atomically(path, serialised(work))
         except reading.Unreadable as error:
             yield f"{path.name}: left as it is. {error}"
             continue
-        held[path] = work.master, before
-        if not work.repairs and _essence(before) == _essence(work.notebook()["cells"]):
-            yield f"{path.name}: up to date."
+        except OSError as error:  # Windows replaces no file that another program has open
+            yield f"{path.name}: left as it is. {error.filename}: {error.strerror}."
+            is_complete = False
             continue
-        write_atomically(backups / path.name, path.read_bytes())
-        write_atomically(path, serialised(work))
         is_changed = True
         yield f"{path.name}: updated. The old file is {backups / path.name}."
         yield from (f"  {repair}" for repair in work.repairs)
@@ -84,6 +88,11 @@ def update(folder: Path) -> Iterator[str]:
     _copy_guides(folder, backups)
     if is_changed:
         yield RELOAD
+    if not is_complete:
+        raise TrainlabError(
+            "Not every notebook is updated. If another program has one open, close it there, "
+            "and run `trainlab update` again."
+        )
 
 
 def _copy_guides(folder: Path, backups: Path | None = None) -> None:
@@ -98,6 +107,7 @@ def _copy_guides(folder: Path, backups: Path | None = None) -> None:
 
 
 def _changed_contracts(before: list[Cell], work: Rebuilt) -> Iterator[str]:
+    """A warning for each answered exercise whose signature or docstring has been corrected."""
     handed_out = set(map(released_fingerprint, before))
     for item in work.placed:
         is_new = any(handed_out) and released_fingerprint(item.cell) not in handed_out
@@ -123,6 +133,7 @@ def _add_new(folder: Path, held: dict[Path, tuple[Master, list[Cell]]]) -> Itera
 
 
 def _essence(cells: list[Cell]) -> list[tuple[str, str]]:
+    """What an update would change: not outputs, blank cells or an editor's metadata."""
     return [
         (cell["source"], released_fingerprint(cell)) for cell in cells if cell["source"].strip()
     ]

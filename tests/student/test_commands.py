@@ -1,7 +1,9 @@
 """`trainlab start`, `update`, `check` and `submit`."""
 
+import errno
 import hashlib
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -167,6 +169,27 @@ def test_update_carries_work_into_the_corrected_notebook(tmp_path):
     [backup] = tmp_path.glob("backups/*/*.ipynb")
     assert json.loads(backup.read_bytes()) == old
     assert all(line.endswith(": up to date.") for line in workspace.update(tmp_path))
+
+
+def test_update_goes_on_past_a_file_that_cannot_be_replaced(tmp_path, monkeypatch, capsys):
+    for name in (FIRST, SECOND):
+        notebook = solved(name)
+        del notebook["cells"][0]
+        save(tmp_path / f"{name}.ipynb", notebook)
+    locked, replace = tmp_path / FILE, os.replace
+    before = locked.read_bytes()
+
+    def unless_locked(draft, path):
+        if path == locked:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        replace(draft, path)
+
+    monkeypatch.setattr(os, "replace", unless_locked)
+    with pytest.raises(TrainlabError, match="Not every notebook is updated"):
+        cli.update(tmp_path)
+    said = capsys.readouterr().out
+    assert f"{FILE}: left as it is" in said and f"{SECOND}.ipynb: updated" in said
+    assert workspace.RELOAD in said and locked.read_bytes() == before
 
 
 def test_update_leaves_an_unreadable_file_alone(tmp_path):

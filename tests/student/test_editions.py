@@ -14,6 +14,7 @@ from tests.support import ESSAY, FIRST, FULL, SECOND, cell, position, save, scor
 from trainlab import paths, progress, workspace
 from trainlab.notebook import masters, reading
 from trainlab.notebook.cells import fingerprint, grade_id, is_answer, is_demonstration, new_cell
+from trainlab.notebook.rebuilding import rebuild
 
 FILE = f"{FIRST}.ipynb"
 ANSWERS = ("accuracy", "numerical_gradient", "sgd_step")
@@ -114,6 +115,12 @@ def test_a_lesson_since_split_hands_its_answers_to_each_assignment(kit, tmp_path
     assert any("week1.ipynb: added, with your answers" in line for line in said)
     first = workspace.rebuilt(tmp_path / "work" / "week1.ipynb")
     assert first.effort == sum(map(is_answer, first.master.cells)) > 0
+
+
+def test_the_test_of_an_exercise_that_is_now_given_goes_without_a_note(kit):
+    work = solved()
+    [master] = kit(Fitting(FIRST, FIRST, given=("accuracy",)))
+    assert not any("test_accuracy" in note for note in rebuild(work["cells"], master).repairs)
 
 
 def test_check_follows_given_bonus_and_points(kit, tmp_path, monkeypatch):

@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shutil
 import subprocess
 import sys
 import time
@@ -12,9 +11,10 @@ import nbformat
 import pytest
 
 from autograder.synthetic import working
+from tests.markers import chromium, needs_chromium
 from tests.support import FIRST, cell
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="it needs Chromium")
+pytestmark = needs_chromium
 
 SLIDER = """
 from trainlab import plots
@@ -64,10 +64,7 @@ def address(tmp_path):
 
 @pytest.fixture
 def page(address):
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
+    with chromium() as browser:
         page = browser.new_page(viewport={"width": 1200, "height": 2400})
         page.set_default_timeout(120_000)
         page.goto(address)

@@ -60,7 +60,7 @@ def statistic(
 
 
 def miss(rule: Close | Holds, summary: Any, wanted: Any, inputs: dict[str, Any]) -> str:
-    """A remark that is safe to show for any pack."""
+    """What follows a failed claim. It holds no expected value, so it suits a secret pack too."""
     if isinstance(rule, Holds):
         return rule.found.format(**inputs)
     part = wrong_part(rule, summary, wanted)

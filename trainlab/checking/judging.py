@@ -36,8 +36,8 @@ def judge_profile(
     undefined = frozenset(error.undefined for error in errors if error.undefined)
     verdict = Verdict(check.name, 0.0, check.points, lines, undefined=undefined)
     if verdict.passed:
-        is_riddle = isinstance(check, Exercise) and len(pack.trials) < len(check.cases)
-        return replace(verdict, score=float(check.points), provisional=is_riddle)
+        lacks_cases = isinstance(check, Exercise) and len(pack.trials) < len(check.cases)
+        return replace(verdict, score=float(check.points), provisional=lacks_cases)
     if isinstance(check, TrainingTest):
         share = sum(line.passed for line in lines) / len(lines)
         return replace(verdict, score=check.points * share * check.tiered)
@@ -92,8 +92,8 @@ def _summary(rule: Rule, result: Any, inputs: Inputs) -> Any:
 def _merged(by_trial: list[list[Line]], fold: bool) -> tuple[Line, ...]:
     """A line for each claim, which shows its first miss.
 
-    One slip fails many claims that are true of the code. So with `fold`, only the first failed
-    trial speaks, and it says nothing twice.
+    One slip can fail many claims, even some that are true of the code. So with `fold`, the misses
+    of later trials are folded away, and so is one that repeats what is already said.
     """
     lines: dict[str, Line] = {}
     said: set[str] = set()

@@ -9,10 +9,6 @@ from trainlab.checking.spec import Check
 from trainlab.paths import topic
 
 
-def has_cases(notebook: str) -> bool:
-    return has_file("trainlab.cases", notebook)
-
-
 def has_file(package: str, notebook: str) -> bool:
     return topic(notebook).isidentifier() and bool(find_spec(f"{package}.{topic(notebook)}"))
 

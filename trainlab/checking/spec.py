@@ -21,8 +21,8 @@ class Case:
     observe: takes the function (for a training test, each function that it needs), then the
         inputs by name. It returns raw results, never a verdict: it runs beside the student's
         code, and only the rules are trusted.
-    secret: leaves the case out of the public pack, where its answer would give a riddle away.
-        A pass without it is then provisional.
+    secret: leaves the case out of the public pack, where its expected value would give the answer
+        away, as with a patient's diagnosis. A pass without it is then provisional.
     """
 
     def __init__(

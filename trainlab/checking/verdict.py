@@ -23,6 +23,8 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class Line:
+    """One claim about an answer, shown with a tick or a cross."""
+
     claim: str
     passed: bool
     detail: str = ""
@@ -32,6 +34,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Obstacle:
+    """What kept a check from judging an answer at all."""
+
     reason: Reason
     why: str
 
@@ -49,7 +53,7 @@ class Verdict:
     device: str = "cpu"
     note: str = ""
     undefined: frozenset[str] = frozenset()  # the names that the student's code did not find
-    provisional: bool = False  # only its form is checked so far: keep its score out of any total
+    provisional: bool = False  # its secret cases have not run: keep its score out of any total
 
     @property
     def passed(self) -> bool:

@@ -1,11 +1,13 @@
 """A cell as a plain dict, and what nbgrader's metadata says that it is for."""
 
 import hashlib
+from functools import lru_cache
 from typing import Any
 
 Cell = dict[str, Any]
 
 SKIP_TAG = "skip-execution"
+_LONGEST_CACHED = 200_000  # characters: enough for a diagram, and not for a pasted photograph
 
 
 def grade_id(cell: Cell) -> str:
@@ -43,6 +45,11 @@ def points(cell: Cell) -> float:
 
 def fingerprint(source: str) -> str:
     """A short digest of a cell's text that ignores how an editor spaced it."""
+    return _digest(source) if len(source) <= _LONGEST_CACHED else _digest.__wrapped__(source)
+
+
+@lru_cache(maxsize=1024)  # most cells read the same in every student's notebook
+def _digest(source: str) -> str:
     return hashlib.sha256(" ".join(source.split()).encode()).hexdigest()[:12]
 
 

@@ -107,7 +107,7 @@ def _parsed(name: str, content: bytes) -> Master:
 
 
 def identify(cells: list[Cell], masters: Iterable[Master], file_name: str) -> Master:
-    """The master that `cells` have most in common with. The file's name only breaks doubt."""
+    """The master that `cells` have most in common with. The file's name only settles a doubt."""
     found = marks(cells)
     defined = {name for cell in cells for name in definitions(cell)}
 
@@ -145,6 +145,6 @@ def title(cell: Cell) -> str:
 
 
 def telling_lines(cell: Cell) -> list[str]:
-    """Those long enough to know a cell by. A picture's is too long."""
+    """The lines that are long enough to recognise a cell by, but for embedded pictures."""
     lines = map(str.strip, cell["source"].split("\n"))
     return [line for line in lines if 15 < len(line) < 400]

@@ -15,7 +15,7 @@ from trainlab.notebook.masters import Master, telling_lines, title
 
 # By lesson, the fingerprints of earlier editions' cells: so they are known even with no metadata.
 EARLIER_CELLS = Path(__file__).with_name("earlier_cells.json")
-_COUNTED_ID = re.compile(r".*-\d+")  # it passes to another cell when a lesson is revised
+_COUNTED_ID = re.compile(r".*-\d+")  # a numbered id may pass to another cell in a later edition
 
 
 class Origins:
@@ -71,7 +71,7 @@ class Origins:
 
 
 def _keys(cell: Cell, digest: str, earlier: frozenset[str]) -> Iterator[tuple[str, str]]:
-    """What may tell a cell's slot, the surest first."""
+    """The keys of `Master.slots_by_key` under which to look for a cell, the surest first."""
     name, released = str(cell.get("id") or ""), released_fingerprint(cell)
     is_counted = bool(_COUNTED_ID.fullmatch(name))
     yield "grade_id", grade_id(cell)

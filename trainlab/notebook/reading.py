@@ -51,7 +51,10 @@ def parse(content: bytes) -> dict[str, Any]:
     if len(notebook["cells"]) > MAX_CELLS:
         raise Unreadable(f"The notebook has more cells than the limit of {MAX_CELLS}.")
     cells = [_tidy(cell) for cell in notebook["cells"] if isinstance(cell, dict)]
-    if sum(map(_text_length, cells)) > MAX_SOURCE_CHARACTERS:
+    length = sum(len(cell["source"]) for cell in cells)
+    if length > MAX_SOURCE_CHARACTERS:  # only then is it worth looking for pictures
+        length -= sum(map(_picture_length, cells))
+    if length > MAX_SOURCE_CHARACTERS:
         raise Unreadable(
             f"The cells' text is over the limit of {MAX_SOURCE_CHARACTERS:,} characters."
         )
@@ -64,9 +67,9 @@ def text(value: Any) -> str:
     return joined.replace("\r\n", "\n").encode(errors="replace").decode()
 
 
-def _text_length(cell: Cell) -> int:
+def _picture_length(cell: Cell) -> int:
     pictures = INLINE_PICTURE.finditer(cell["source"]) if cell["cell_type"] == "markdown" else ()
-    return len(cell["source"]) - sum(found.end(2) - found.start(2) for found in pictures)
+    return sum(found.end(2) - found.start(2) for found in pictures)
 
 
 def _tidy(cell: Cell) -> Cell:

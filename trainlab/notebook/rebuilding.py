@@ -52,7 +52,10 @@ def rebuild(saved: list[Cell], master: Master, for_marking: bool = True) -> Rebu
 
 
 class _Rebuilder:
-    """A *position* is a place among the saved cells, and a *slot* a place in the master."""
+    """A *position* is a place among the saved cells, and a *slot* a place in the master.
+
+    A saved cell *claims* the slot that it began as, and is *touched* if it holds any work.
+    """
 
     def __init__(self, saved: list[Cell], master: Master) -> None:
         self.saved, self.master = saved, master
@@ -207,8 +210,7 @@ class _Rebuilder:
                 anchor = origin - 1 if is_draft else origin
                 own[anchor].append(self.own(position, like=given))
             elif untouched and (is_answer(cell) or is_test(cell)):
-                text = "{} is not part of this notebook and held no work, so it was left out."
-                self.repairs.note(text, cell)
+                self.repairs.note_left_out(cell)
             elif cell["source"].strip():  # even another notebook's set-up, for its imports
                 own[self.above_its_user(position, anchor, filled)].append(self.own(position, cell))
                 if grade_id(cell):

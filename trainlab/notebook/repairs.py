@@ -26,6 +26,11 @@ class Repairs:
         for text in self._damage(slot, claims, chosen) if grade_id(cell) else ():
             self.note(text, cell)
 
+    def note_left_out(self, cell: Cell) -> None:
+        """An exercise that the course now gives has lost its test, which is nobody's slip."""
+        if grade_id(cell).removeprefix("test_") not in self.master.given.values():
+            self.note("{} is not part of this notebook and held no work, so it was left out.", cell)
+
     def note_order(self, chosen: dict[int, list[int]]) -> None:
         latest = -1
         for slot in sorted(chosen):

@@ -26,5 +26,5 @@ def prose(cell: Cell) -> str:
 
 
 def question_numbers(text: str) -> set[str]:
-    """Those in lines that begin like "Question 2" or "Q2"."""
+    """The numbers in lines that begin like "Question 2" or "Q2"."""
     return set(_QUESTION.findall(text))

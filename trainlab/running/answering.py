@@ -33,8 +33,8 @@ class Answers:
         self.problems: dict[str, list[failures.Error]] = defaultdict(list)  # in their own cells
         self.remarks: dict[str, list[str]] = defaultdict(list)  # on what stands in those cells
         self.context: dict[str, list[str]] = defaultdict(list)  # on what stands around them
-        self.reused: set[str] = set()
-        self.borrowed: set[str] = set()
+        self.reused: set[str] = set()  # names of functions or modules that were also used for data
+        self.borrowed: set[str] = set()  # names taken from a demonstration, or from further down
 
     def run(self, step: Step) -> None:
         if step.kind == "given":
@@ -81,7 +81,7 @@ class Answers:
             self.context[name].append(text)
 
     def notes(self, name: str) -> list[str]:
-        remarks = self.remarks[name] if name in self.defined else []  # or else they are the verdict
+        remarks = self.remarks[name] if name in self.defined else []  # or the verdict has them
         return [*remarks[:MOST_NOTES], *self.context[name][:MOST_NOTES]]
 
     def _run_own(self, step: Step) -> None:

@@ -8,7 +8,7 @@ from types import ModuleType
 
 def announce(tell: Callable[[bool], None]) -> None:
     """From now on, call `tell(True)` as a library's import begins, and `tell(False)` as it ends."""
-    load, own_folder = SourceFileLoader.exec_module, os.getcwd()
+    load, own_folder = SourceFileLoader.exec_module, os.getcwd() + os.sep
     is_importing = False
 
     def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:

@@ -15,9 +15,11 @@ Message = dict[str, Any]
 
 @dataclass(frozen=True)
 class _Change:
+    """A request that changed the process's state, and so is repeated after a restart."""
+
     request: Message
     seconds: float
-    is_scratch: bool = False  # whether its definitions may be all that is needed of it
+    is_scratch: bool = False  # a student's extra cell, of which the definitions may be enough
 
 
 class Kernel:
@@ -82,6 +84,7 @@ class Kernel:
             raise
 
     def _restarted(self, lean: bool) -> StudentProcess:
+        """lean: of the student's extra cells, repeat only the definitions."""
         process = StudentProcess(self.launch, self.limits)
         self.device = process.device
         try:

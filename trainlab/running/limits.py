@@ -9,7 +9,7 @@ THREADS = 64
 FILES = 1000
 GPU_DRIVER_MB = 4096  # what CUDA's libraries may add to a process
 
-# Its environment: one thread, no windows, and no compiler.
+# The variables that such a process gets: one thread, no windows, and no compiler.
 SETTINGS = {
     **dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1"),
     "MPLBACKEND": "agg",

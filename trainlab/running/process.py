@@ -38,10 +38,14 @@ class Stopped(Exception):
     def __init__(self, cause: Cause, message: str) -> None:
         super().__init__(message)
         self.cause = cause
-        self.statement: tuple[int, int] | None = None  # the place and line of the one running
+        self.statement: tuple[int, int] | None = (
+            None  # the running one's index in its cell, and line
+        )
 
 
 class StudentProcess:
+    """A worker in a scratch folder of its own. A thread watches it, and kills it at a limit."""
+
     def __init__(self, launch: Launch, limits: Limits) -> None:
         self.limits, self.device = limits, "cpu"
         self.breach: Stopped | None = None

@@ -14,8 +14,11 @@ _WRITES_MODULE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(?:-a[ \t]+)?\W*(\w+)
 
 @dataclass(frozen=True)
 class Step:
-    """given: the course's code. answer: an exercise. own: a student's extra cell. test: graded.
-    demonstration: run only for a name that an answer lacks. altered: one that the student changed.
+    """One code cell. Its `kind` says how grading treats it.
+
+    given: the course's own code. answer: an exercise. own: a student's extra cell. test: graded.
+    demonstration: skipped, unless it defines a name that an answer lacks.
+    altered: a demonstration that the student changed, whose definitions are run.
     """
 
     kind: Literal["given", "answer", "own", "demonstration", "altered", "test"]

@@ -24,13 +24,15 @@ from trainlab.notebook import syntax
 from trainlab.running import imports, messages, shell, statements
 from trainlab.running.namespace import Namespace
 
-# What a course's switch must be wherever code is graded.
+# Settings in a lesson's cells that grading holds fixed, whatever a student assigns to them.
 SWITCHES = {"FULL_SIZE": False}
 # What set-up cells, optimisers and the meta device would otherwise import in every fork.
 PRELOADED = ("trainlab.session", "trainlab.sliders", "trainlab.training", "torch._dynamo")
 
 
 class Worker:
+    """A request names one of the public methods in its key "do", and holds the arguments."""
+
     replies: IO[bytes]
     folder: str
 
@@ -133,7 +135,10 @@ class Worker:
         return {"present": sorted(wanted - self.space.missing(wanted))}
 
     def pin(self, name: str, trace: bool) -> dict[str, Any]:
-        """Fix which function `name` means in every test from here on. trace: say what it reads."""
+        """Fix which function `name` means in every test from here on.
+
+        trace: also list the globals that it reads.
+        """
         restored = self.space.pin(name)
         return {
             "defined": callable(self.space.pinned[name]),

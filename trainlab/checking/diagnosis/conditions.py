@@ -13,18 +13,20 @@ from trainlab.checking.spec import Inputs
 
 
 class Feature(NamedTuple):
+    """Something that is true of one argument in one trial."""
+
     words: str  # completes "It fails only when …", with {} for the arguments that have it
     argument: str
     advice: str = ""
-    is_switch: bool = False  # trials may pass on either side of a switch
+    is_switch: bool = False  # True or False is passed: some trials with that value may still pass
     fewest: int = 1  # the failed trials that it takes to rule out chance
 
 
 def note(evidence: Evidence, is_aside: bool) -> str:
     """The features that set the failed trials apart. If several do, none is blamed.
 
-    An aside to another note leaves out what trials may well have by chance. A switch says too
-    little to be more than an aside.
+    is_aside: another note already says how the answer is wrong. Features that trials may share
+        by chance are then left out. Switches are named only then, as alone they say too little.
     """
     features = [list(_features(evidence, index)) for index in range(len(evidence.met))]
     passed = [own for index, own in enumerate(features) if index not in evidence.failed]
@@ -89,7 +91,7 @@ def _features(evidence: Evidence, index: int) -> Iterator[Feature]:
             yield Feature(f"{{}} differs from `{one}`", other, advice)
     first = evidence.failed[0]
     if not evidence.is_plain(first, evidence.met[first].index(False)):
-        return  # such a case picks its arrays to make a measure possible
+        return  # the rule measures something, and the arrays were chosen to suit that measure
     for name, array in arrays.items():
         yield from _looks(name, array, np.ndim(every[0].get(name, array)))
         if index and array.size > 1 and (array < 0).all():
@@ -97,11 +99,10 @@ def _features(evidence: Evidence, index: int) -> Iterator[Feature]:
 
 
 def _settings(inputs: Inputs, every: list[Inputs]) -> Iterator[Feature]:
-    """A switch that is set as in most trials is left out."""
+    """Arguments that are 0, and switches that over a third of the trials set otherwise."""
     for name, value in inputs.items():
-        if isinstance(value, bool) and 3 * sum(o.get(name) is not value for o in every) > len(
-            every
-        ):
+        differing = sum(other.get(name) is not value for other in every)
+        if isinstance(value, bool) and differing > len(every) / 3:
             yield Feature(f"{value} is passed for {{}}", name, is_switch=True)
         if type(value) in (int, float) and value == 0:
             yield Feature("0 is passed for {}", name)

@@ -14,6 +14,7 @@ Drawn = tuple[Sample, Inputs]
 
 
 def note(evidence: Evidence) -> str:
+    """What the first missed rule with a `sample` found, and how a second trial compares."""
     first = evidence.failed[0]
     rules = zip(evidence.rules(first), evidence.met[first], strict=True)
     missed = [rule for rule, met in rules if not met and not isinstance(rule, Close)]

@@ -55,6 +55,8 @@ class Pair:
 
 @dataclass(frozen=True)
 class Evidence:
+    """Notes are tried on the first wrong array, called the lead, and borne out on the others."""
+
     check: Exercise
     pack: Pack
     found: Profile

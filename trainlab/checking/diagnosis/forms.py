@@ -8,7 +8,7 @@ from trainlab.checking.diagnosis.evidence import TRIED, Evidence
 from trainlab.checking.records import Shape
 from trainlab.checking.wire import leaves
 
-OVERFLOWS = 80  # float32's exp does, from 88.7 on
+OVERFLOWS = 80  # inputs this large count as huge: float32's exp overflows from 88.7 on
 FLOAT32 = "In float32, `exp` for one gives infinity above 88, and 0 below about −104."
 FLOAT16 = "The largest float16 is 65504, so check the dtype of each step."
 

@@ -25,8 +25,8 @@ def twin(evidence: Evidence) -> KnownMistake | None:
 def suspects(evidence: Evidence) -> list[KnownMistake]:
     """One known mistake, or two at once, that would give the first failed trial's very numbers.
 
-    A second slip may spoil other trials. A suspect is cleared by a trial that it would fail and
-    the answer passes, or in which it would give other numbers than the answer's.
+    They need not fit every trial, since a further slip may spoil some. A mistake is ruled out if
+    it fails a trial that the answer passes, or often gives other numbers than the answer's.
     """
     first = evidence.first
     if first is None or not _distinctive(evidence, first):

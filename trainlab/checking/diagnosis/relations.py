@@ -57,7 +57,7 @@ class Relation:
     words: str  # completes "Your result …"
     holds: Callable[[Pair], bool]
     free: int = 0  # how many numbers were fitted to the first pair, and so prove nothing
-    is_whole: bool = True  # it is said of a whole array, and not of the wrong elements alone
+    is_whole: bool = True  # False if it may be tested on the wrong elements alone
 
 
 def candidates(lead: Pair) -> Iterator[Relation]:
@@ -79,7 +79,7 @@ def close(one: Any, other: Any) -> bool:
 
 
 def _predicting(words: str, predict: Callable[[Pair], Any], free: int = 0) -> Relation:
-    """A relation that must give the wrong elements of a pair, or all of a pair that is right."""
+    """A relation that predicts the answer's wrong elements or, where none is wrong, all of them."""
 
     def holds(pair: Pair) -> bool:
         try:
