@@ -24,7 +24,8 @@ def run(app: typer.Typer) -> None:
         sys.exit("Torch crashes on this pre-release of Python 3.11: install a newer Python.")
     startup.quicken()
     paths.put_scripts_on_path()
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # not all have a ✓
+    # On Windows, a pipe or a file would otherwise get an encoding that has neither ✓ nor ✗.
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         app()
     except TrainlabError as error:

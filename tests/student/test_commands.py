@@ -91,7 +91,7 @@ def test_check_exits_with_1_until_all_pass(tmp_path):
     notebook, mistake = mistaken("numerical_gradient")
     save(tmp_path / "work" / FILE, notebook)
     said = run("trainlab", "check", "00", cwd=tmp_path, status=1, PYTHONIOENCODING="ascii").stdout
-    assert mistake.hint in said and "5 of 7" in said
+    assert mistake.hint in said and "5 of 7" in said and "✗" in said
     save(tmp_path / "work" / FILE, solved())
     assert "7 of 7" in run("trainlab", "check", cwd=tmp_path).stdout
 
