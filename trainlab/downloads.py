@@ -145,12 +145,15 @@ def resnet18_weights() -> dict[str, Tensor]:
     return load_file(fetch(RESNET18)[0])
 
 
-def or_skip(load: Callable[[], Loaded]) -> Loaded | None:
-    """`load()`; or, if its download fails, None and a printed sentence on what to do."""
+def or_skip(load: Callable[[], Loaded], instead: str = "") -> Loaded | None:
+    """`load()`; or, if its download fails, None and a printed sentence on what to do.
+
+    instead: what the cell does without the download, to open that sentence.
+    """
     try:
         return load()
     except Unavailable as problem:
-        print(problem)
+        print(f"{instead}, because {problem}" if instead else problem)
         return None
 
 
