@@ -171,20 +171,29 @@ def test_a_plan_that_breaks_a_rule_is_refused(settings, words):
         speed_run.enter(linear_plan(**settings)).train()
 
 
-def test_a_network_that_looks_the_answers_up_reaches_no_tier():
-    *_, x_test, y_test = data.mnist1d()
+class Lookup(nn.Linear):
+    """Knows each signal's label, and may pass it through a layer that has to be trained."""
 
-    class Lookup(nn.Linear):
-        def forward(self, x):
-            if self.training:
-                return super().forward(x.flatten(1))
-            return F.one_hot(y_test[torch.cdist(x.flatten(1).cpu(), x_test).argmin(1)], 10)
+    def __init__(self, disguised):
+        super().__init__(10, 10)
+        x, y, _, _, x_test, y_test = data.mnist1d()
+        keys = torch.cat([x, x_test]).sum(1).tolist()
+        self.labels = dict(zip(keys, torch.cat([y, y_test]).tolist(), strict=True))
+        self.disguised = disguised
 
+    def forward(self, x):
+        labels = torch.tensor([self.labels[key] for key in x.flatten(1).sum(1).tolist()])
+        known = F.one_hot(labels, 10).float()
+        return super().forward(known) if self.disguised or self.training else known
+
+
+@pytest.mark.parametrize(
+    ("disguised", "words"), [(False, "starting weights"), (True, "only 30 training signals")]
+)
+def test_a_network_that_looks_the_answers_up_reaches_no_tier(disguised, words):
     (case,) = next(test for test in TESTS if test.tiered).cases
-    with pytest.raises(Unobservable, match="starting weights"):
-        case.observe(lambda: (Lookup(40, 10), {"epochs": 1, "lr": 0.1, "batch_size": 1000}))
-    arrays = dict.fromkeys(["trained", "untrained"], y_test.numpy())
-    assert [rule.summarise(arrays, {}) for rule in case.rules] == [0, 0, 0]
+    with pytest.raises(Unobservable, match=words):
+        case.observe(lambda: (Lookup(disguised), {"epochs": 2, "lr": 2, "batch_size": 200}))
 
 
 def test_a_folder_of_pictures_becomes_splits(tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
@@ -28,15 +29,19 @@ class Entry:
     steps: int
     flops: int
 
-    def train(self) -> Tensor:
-        """Train the network in place, and return the loss at each step."""
+    def train(self, signals: int | None = None) -> Tensor:
+        """Train the network in place, and return the loss at each step.
+
+        signals: take the same steps on only this many of the training signals, repeated.
+        """
         if self.flops > BUDGET or self.steps > MOST_STEPS:
             raise TrainlabError(
                 f"The plan takes {self.flops / 1e9:.2f} GFLOPs and {self.steps} steps, "
                 f"but the limits are {BUDGET / 1e9:g} and {MOST_STEPS}."
             )
         x, y, *_ = data.mnist1d(flat=False)
-        return fit(self.model, x, y, **self.settings)
+        rows = torch.arange(len(x)) % (signals or len(x))
+        return fit(self.model, x[rows], y[rows], **self.settings)
 
 
 def enter(speed_run: Callable[[], Any]) -> Entry:

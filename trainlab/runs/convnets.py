@@ -17,7 +17,9 @@ from trainlab.experiments.rare import SANDAL, average_precision, rare_sandals
 from trainlab.models import mlp
 
 Function = Callable[..., Any]
-EARNED = 0.1  # how much better the speed run's network must be than with its first weights
+# The speed run has two controls. A network that brings its answers with it, in a table or in
+# weights trained elsewhere, scores over SUSPICIOUS in one, and within EARNED of its real score.
+SUSPICIOUS, EARNED, FEW_SIGNALS = 0.6, 0.1, 30
 
 
 def _convolved(conv2d: Function) -> float:
@@ -60,27 +62,30 @@ def _precision(index: int, logits: list[np.ndarray], _: Inputs) -> float:
     return average_precision(logits[index], data.fashion_pixel_splits(0).y_test == SANDAL)
 
 
-def _raced(plan: Function) -> dict[str, Tensor]:
-    """The test predictions after training, and then with the first parameters put back."""
-    entry, x_test = speed_run.enter(plan), data.mnist1d(flat=False).x_test
+def _raced(plan: Function) -> Tensor:
+    """The test predictions after training, unless the network does too well without it."""
+    entry, (*_, x_test, y_test) = speed_run.enter(plan), data.mnist1d(flat=False)
     first = copy.deepcopy(dict(entry.model.named_parameters()))
     entry.train()
-    trained = outputs(entry.model, x_test).max(1).indices
+    guesses = outputs(entry.model, x_test).max(1).indices
+    suspicious = max(float((guesses == y_test).float().mean()) - EARNED, SUSPICIOUS)
+
     entry.model.load_state_dict(first, strict=False)
-    untrained = outputs(entry.model, x_test).max(1).indices
-    if (trained == untrained).float().mean() > 1 - EARNED:
-        raise Unobservable(
-            "the network answers alike with its starting weights: nothing was learned"
-        )
-    return {"trained": trained, "untrained": untrained}
+    starved = speed_run.enter(plan)
+    starved.train(signals=FEW_SIGNALS)
+    controls = {"its starting weights": entry, f"only {FEW_SIGNALS} training signals": starved}
+    for given, control in controls.items():
+        if (right := score(control.model, x_test, y_test)) >= suspicious:
+            raise Unobservable(
+                f"the network gets {right:.0%} right with {given}, "
+                "so it did not learn its answers from the training set"
+            )
+    return guesses
 
 
-def _earned_accuracy(guesses: dict[str, np.ndarray], _: Inputs) -> float:
+def _right(guesses: np.ndarray, _: Inputs) -> float:
     labels = data.mnist1d().y_test.numpy()
-    trained, untrained = (
-        np.mean(guesses[name].reshape(labels.shape) == labels) for name in ("trained", "untrained")
-    )
-    return trained if untrained < max(trained - EARNED, 0.5) else 0.0
+    return float(np.mean(guesses.reshape(labels.shape) == labels))
 
 
 def _learns(claim: str, least: float) -> Within:
@@ -128,7 +133,7 @@ TESTS = [
         *(
             Within(
                 f"reaches {tier}",
-                _earned_accuracy,
+                _right,
                 low=least,
                 found="training gets {value:.1%} of the test signals right",
             )
