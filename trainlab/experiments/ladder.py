@@ -1,6 +1,7 @@
 """The ladder of 10_convnets: one family of networks, and a recipe with a switch for each rung."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from statistics import fmean
 from typing import Any
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 from trainlab.data import Splits
 from trainlab.experiments.comparing import repeat
 from trainlab.experiments.fast_loop import Augment, fit, score
+from trainlab.training import MakeOptimizer
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Recipe:
     weight_decay: float = 0.0
     smoothing: float = 0.0
     augment: Augment | None = None
+    optimizer: MakeOptimizer | None = None  # in place of SGD and `weight_decay`
     mixed_precision: bool = False
 
     def but(self, **changes: Any) -> "Recipe":
@@ -80,8 +83,8 @@ def network(recipe: Recipe, shape: tuple[int, ...], classes: int = 10) -> nn.Seq
 
 def follow(recipe: Recipe, model: nn.Module, x: Tensor, y: Tensor, **options: Any) -> Tensor:
     """Train `model` as `recipe` says, and return the losses. `options` go to `fit`."""
-    names = "epochs lr batch_size schedule weight_decay smoothing augment mixed_precision"
-    return fit(model, x, y, **{name: getattr(recipe, name) for name in names.split()}, **options)
+    names = "epochs lr batch_size schedule weight_decay smoothing augment optimizer mixed_precision"
+    return fit(model, x, y, **{name: getattr(recipe, name) for name in names.split()} | options)
 
 
 def trained(recipe: Recipe, x: Tensor, y: Tensor) -> nn.Sequential:
@@ -164,4 +167,8 @@ LAPTOP_TOP = Recipe(
 )
 FULL_SIZE_TOP = LAPTOP_TOP.but(
     epochs=28, stem=32, channels=(64, 128), weight_decay=0.0015, augment=Jiggle(shift=1, erase=10)
+)
+# For the best score after one epoch or less. Adam's running averages are short, as the run is.
+SPRINT = LAPTOP_TOP.but(
+    epochs=1, lr=0.006, optimizer=partial(torch.optim.Adam, betas=(0.85, 0.99), fused=True)
 )
