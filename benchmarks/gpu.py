@@ -9,6 +9,7 @@ from typing import Annotated
 
 import torch
 import typer
+from nbformat.v4 import new_code_cell
 
 from autograder.authoring import lessons
 from autograder.authoring.composing import source_notebook
@@ -19,22 +20,30 @@ from trainlab import paths
 SIZE_SWITCH = re.compile(r"^FULL_SIZE = .*$", re.MULTILINE)
 CORES_FOR_A_RUN = 4
 TOLERATED_SLOWDOWN = 2.0, 10.0  # a factor, and seconds for CUDA to start
+IMITATED = "imitated"
+IMITATING = """from benchmarks.imitated_card import imitated_card
+(_card := imitated_card()).__enter__()"""
+PEAK_MEMORY = "print(torch.cuda.max_memory_reserved() / 1e9 if torch.cuda.is_initialized() else 0)"
 
 
 def run_on(device: str, name: str, full_size: bool = False) -> Run:
     notebook = solved(source_notebook(name))
     for cell in notebook.cells:
         cell.source = SIZE_SWITCH.sub(f"FULL_SIZE = {full_size}", cell.source)
-    return run_notebook(notebook, TRAINLAB_DEVICE=device)
+    notebook.cells.append(new_code_cell(f"import torch\n{PEAK_MEMORY}"))
+    if device != IMITATED:
+        return run_notebook(notebook, TRAINLAB_DEVICE=device)
+    notebook.cells.insert(0, new_code_cell(IMITATING))
+    return run_notebook(notebook, TRAINLAB_DEVICE="cuda", PYTHONPATH=str(paths.PACKAGE.parent))
 
 
-def problem(run: Run, on_cpu: Run, is_same_size: bool) -> str:
+def problem(run: Run, on_cpu: Run, is_comparable: bool) -> str:
     factor, start_up = TOLERATED_SLOWDOWN
     if run.failures:
         return run.failures[0]
     if "Scored on the CPU" in str(run.notebook):
         return "a training test passed only on the CPU"
-    return "too slow" * (is_same_size and run.seconds > factor * on_cpu.seconds + start_up)
+    return "too slow" * (is_comparable and run.seconds > factor * on_cpu.seconds + start_up)
 
 
 def main(
@@ -42,7 +51,10 @@ def main(
     full_size: Annotated[
         bool, typer.Option(help="Train Part II at full size on the card.")
     ] = False,
-    device: Annotated[str, typer.Option(help="Such as mps, for an Apple GPU.")] = "cuda",
+    device: Annotated[
+        str,
+        typer.Option(help=f"Also mps, for an Apple GPU, or {IMITATED}, for CUDA's rules alone."),
+    ] = "cuda",
 ) -> None:
     if device == "cuda" and not torch.cuda.is_available():
         sys.exit(f"torch {torch.__version__} finds no CUDA card on this machine.")
@@ -52,12 +64,15 @@ def main(
         on_cpu = {name: pool.submit(run_on, "cpu", name) for name in names}
         # These include a sandboxed grade on the card.
         failed = bool(subprocess.call([sys.executable, "-m", "pytest", "-m", "gpu", "--quiet"]))
-        print(f"| Notebook | Verdict | {device}, s | CPU at laptop size, s |\n|---|---|---|---|")
+        header = "Notebook", "Verdict", f"{device}, s", "CPU at laptop size, s", "CUDA memory, GB"
+        print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
         for name in names:
             run, baseline = run_on(device, name, full_size), on_cpu[name].result()
-            verdict = problem(run, baseline, not full_size)
+            verdict = problem(run, baseline, not full_size and device != IMITATED)
             failed |= bool(verdict)
-            row = name, verdict or "passes", f"{run.seconds:.0f}", f"{baseline.seconds:.0f}"
+            times = (f"{each.seconds:.0f}" for each in (run, baseline))
+            memory = float(run.notebook.cells[-1].outputs[0].get("text", "nan"))
+            row = name, verdict or "passes", *times, f"{memory:.1f}"
             print(f"| {' | '.join(row)} |", flush=True)
     raise typer.Exit(failed)
 
