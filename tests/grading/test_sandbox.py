@@ -134,6 +134,11 @@ def test_no_solution_or_judge_is_in_memory(works):
     assert works(f"assert not {loaded}", confined=True)
 
 
+def test_a_worker_holds_no_socket_to_the_server(works):
+    links = "[os.path.realpath(f'/proc/self/fd/{n}') for n in range(64)]"
+    assert works(f"assert 'pipe:' in str({links}) and 'socket:' not in str({links})", confined=True)
+
+
 def test_installed_libraries_can_be_imported(result_of):
     source = """
         def accuracy(logits, labels):

@@ -36,7 +36,7 @@ def main(prepare: Prepare = lambda request: None) -> NoReturn:
             request, pipes = json.loads(message[0]), message[1]
             folders = [*filter(os.path.exists, folders), request["scratch"]]
             if not (pid := os.fork()):
-                control.close()
+                control.close()  # and `Worker.serve` replaces standard input
                 _work(worker, prepare, request, *pipes)
             for pipe in pipes:
                 os.close(pipe)
