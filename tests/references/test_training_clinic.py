@@ -9,7 +9,7 @@ from autograder.authoring.packing import make_packs
 from solutions import catalogue
 from solutions.private import training_clinic as private
 from solutions.training_clinic import recipe
-from trainlab import data, mlp, paths, predict, train
+from trainlab import data, hardware, mlp, paths, predict, train
 from trainlab.checking import registry
 from trainlab.checking.local import attempt, verdict_for
 from trainlab.errors import TrainlabError
@@ -187,6 +187,32 @@ def test_the_budget_counts_each_route_to_a_gradient(differentiate):
     differentiate(w.sum(), w)
 
 
+@pytest.fixture
+def on_a_card(monkeypatch):
+    """Make `device()` the meta device, whose tensors mix with the CPU's no more than a GPU's do."""
+    monkeypatch.setattr(hardware, "_choose", torch.device)
+    with hardware.using("meta"):
+        yield
+
+
+def test_a_cure_may_hold_cpu_tensors_where_there_is_a_card(on_a_card):
+    def repair(name, run):
+        return {"loss": nn.CrossEntropyLoss(torch.ones(10, device=hardware.device()))}
+
+    noisy = clinic.patient("Cleo").but(steps=20, augment=lambda x, y: (x + torch.rand(784), y))
+    assert treat("Cleo", noisy, repair).result() > 0.2
+
+
+@pytest.mark.parametrize("place", [lambda x: x, lambda x: x.cuda()], ids=["plain", "cuda"])
+def test_a_recipe_may_call_its_own_network_where_there_is_a_card(on_a_card, place):
+    def short(x, y, x_new, steps, uses):
+        model = mlp([16, 8])
+        train(model, x, y, steps=1, lr=0.0)
+        return model(place(x_new)).argmax(1)
+
+    assert list(contest.ablate(short, seeds=1)) == ["whole recipe"]
+
+
 def test_the_ablation_leaves_out_each_ingredient_in_turn():
     labels = contest.practice().y_test
 
@@ -198,7 +224,7 @@ def test_the_ablation_leaves_out_each_ingredient_in_turn():
     assert contest.ablate(oracle, seeds=1) == expected
 
 
-def test_the_instruments_agree_with_a_calculation_by_hand():
+def test_the_panels_agree_with_a_calculation_by_hand():
     torch.manual_seed(0)
     run = clinic.Run(*data.fashion(200), [784, 8, 10], biases=[torch.tensor([-99.0, 0] * 4)])
     model = run.model()

@@ -1,4 +1,8 @@
-"""The runs of 08_training_clinic. One builder makes them all, from numbers in a pack."""
+"""The runs of 08_training_clinic: a `Run`, and the patients, whose settings come from a pack.
+
+A run trains on the CPU even where there is a GPU. So a patient's chart does not depend on the
+card, and a student's `loss` or `augment` never meets tensors on two devices.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -10,13 +14,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from trainlab import data, training
+from trainlab import data, hardware, training
 from trainlab.checking import packs
 from trainlab.errors import TrainlabError
 from trainlab.experiments.comparing import repeat
 
 NOTEBOOK = "08_training_clinic"
-PATIENTS = ("Ada", "Ben", "Cleo", "Dev", "Eva", "Finn")
 CAUSES = (
     "unscaled inputs",
     "saturating activation",
@@ -39,6 +42,7 @@ SETTINGS = (
     *("loss", "optimizer", "lr", "weight_decay", "batch_size", "steps"),
 )
 FUNCTIONS = ("prepare", "clean", "augment", "init", "norm", "activation", "loss", "optimizer")
+PATIENTS = ("Ada", "Ben", "Cleo", "Dev", "Eva", "Finn")
 
 Samples = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
 
@@ -73,6 +77,8 @@ class Run:
     weight_decay: float = 0.0
     batch_size: int | None = 64
     steps: int = 300
+
+    name: str = ""  # the title of its chart
 
     @property
     def classifies(self) -> bool:
@@ -119,6 +125,7 @@ class Run:
                 self.init(model)
         return model
 
+    @hardware.using("cpu")
     def fit(self, model: nn.Module, after_step: Callable[[int], object] | None = None) -> Tensor:
         """Train `model` with a learning rate that falls to zero, and return each step's loss."""
         x, y, _, _ = self.samples()
@@ -136,6 +143,7 @@ class Run:
             after_step=after_step,
         )
 
+    @hardware.using("cpu")
     def score(self, model: nn.Module, x: Tensor, y: Tensor) -> float:
         """The accuracy of a classifier, or else the mean absolute error. NaN if it diverged."""
         outputs = training.predict(model, x)
@@ -181,7 +189,7 @@ def trials(run: Run, seeds: int = 3) -> list[float]:
 
 def patient(name: str) -> Run:
     """The run of one of the `PATIENTS`."""
-    return admit(_notes(name)["record"])
+    return replace(admit(_notes(name)["record"]), name=name)
 
 
 def goal(name: str) -> float:
@@ -190,7 +198,7 @@ def goal(name: str) -> float:
 
 
 def admit(record: dict[str, Any]) -> Run:
-    """The run that a record describes."""
+    """The run that a patient's record describes. `solutions/private/` makes the records."""
     count = len(record["targets"])
     if record["source"] == "fashion":
         x, _, x_val, y_val = data.fashion(count)

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from trainlab import data
+from trainlab import data, gpu_redirect, hardware
 from trainlab.checking import call, packs
 from trainlab.errors import TrainlabError
 from trainlab.experiments import clinic
@@ -17,6 +17,7 @@ STEPS = 300
 TIERS = {"bronze": 0.55, "silver": 0.75, "gold": 0.90}
 
 
+@hardware.using("cpu")
 def enter(
     recipe: Callable[..., Any],
     x: Tensor,
@@ -25,7 +26,10 @@ def enter(
     steps: int = STEPS,
     uses: Callable[[str], bool] = lambda ingredient: True,
 ) -> dict[str, Any]:
-    """The predictions of `recipe`, and the number of steps that it spent."""
+    """The predictions of `recipe`, and the number of steps that it spent.
+
+    Its inputs are on the CPU, so `train` leaves its network there too.
+    """
     budget = Budget(steps, f"The budget of {steps} backward passes is spent.")
     with budget:
         predictions = call(recipe, x=x, y=y, x_new=x_new, steps=steps, uses=uses)
@@ -35,7 +39,7 @@ def enter(
 
 
 def practice() -> data.Split[Tensor]:
-    """The practice draw. Its `y_test` has no wrong labels. The grader's draw is another."""
+    """The practice table. Its `y_test` has no wrong labels. The grader makes another table."""
     inputs = packs.public(clinic.NOTEBOOK)["challenge"].trials[0].inputs
     x, y, x_new, labels = (torch.tensor(inputs[name]) for name in ("x", "y", "x_new", "_labels"))
     return data.Split(x, y, x_new, labels.long())
@@ -55,7 +59,8 @@ def ablate(recipe: Callable[..., Any], seeds: int = 3) -> dict[str, list[float]]
 
         x, y, x_new, labels = practice()
         torch.manual_seed(seed)
-        predictions = torch.as_tensor(enter(recipe, x, y, x_new, uses=uses)["predictions"]).cpu()
+        with gpu_redirect.Redirect():  # as in the checks, a recipe that names a GPU gets the CPU
+            predictions = torch.as_tensor(enter(recipe, x, y, x_new, uses=uses)["predictions"])
         if predictions.shape != labels.shape:
             raise TrainlabError("`recipe` must return one class for each row of `x_new`.")
         return float((predictions == labels).float().mean())

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from trainlab import hardware
 from trainlab.errors import TrainlabError
 from trainlab.experiments.budget import Budget
 from trainlab.experiments.clinic import Run
@@ -17,6 +18,7 @@ from trainlab.experiments.clinic import Run
 NO_TRAINING = "Neither `repair` nor `init` may train a network. Experiment in a cell of your own."
 
 
+@hardware.using("cpu")  # where the run will train
 def treat(name: str, run: Run, repair: Callable[..., Any]) -> Run:
     """`run` with the one change that `repair` prescribes for it."""
     _check_self_contained(repair)

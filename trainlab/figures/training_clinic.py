@@ -23,6 +23,8 @@ GREY = plots.COLORS[-1]
 
 
 class Vitals(NamedTuple):
+    """What panels 2 to 4 show of a network at one moment."""
+
     signal: Tensor  # for each linear layer: how much z varies from sample to sample
     gradient: Tensor  # for each linear layer: the RMS of one sample's dL/dz
     stuck: list[float]  # for each activation: the share of units that are flat on 99% of samples
@@ -76,6 +78,7 @@ def chart(run: Run, seed: int = 0) -> None:
     states = {"before training": before, "after": vitals(run, model)}
 
     fig, axes = plots.figure(3, 2)
+    fig.suptitle(run.name)
     inputs, signal, gradient, stuck, loss, score = axes.flat
     sizes = rms(list(run.samples().x_train.T))
     inputs.plot(np.arange(len(sizes)), sizes.clip(FLOOR, CEILING), ".", color=plots.COLORS[2])

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from trainlab import hardware
 from trainlab.checking import Case, Inputs, TrainingTest, Unobservable, Within, call
 from trainlab.experiments import clinic, contest
 from trainlab.experiments.budget import ZeroGradients
@@ -38,6 +39,7 @@ def _cure(name: str) -> TrainingTest:
     return TrainingTest(f"cure_{name.lower()}", points=2, needs=("repair",), cases=[case])
 
 
+@hardware.using("cpu")  # the control runs where `contest.enter` does
 def _with_control(
     recipe: Callable[..., Any], x: Tensor, y: Tensor, x_new: Tensor, steps: int = contest.STEPS
 ) -> dict[str, Any]:
