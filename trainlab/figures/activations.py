@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from trainlab import plots
 from trainlab.experiments.comparing import compare
+from trainlab.figures.panels import shares as shares  # the lesson calls it as `figures.shares`
 
 
 def value_and_slope(layers: Mapping[str, nn.Module], alt: str, reach: float = 5.0) -> None:
@@ -34,7 +35,7 @@ def by_layer(ax: Axes, results: Mapping[str, Any], **labels: Any) -> None:
 
 
 def gradients_and_slopes(gradients: Tensor, slopes: Tensor) -> Figure:
-    """Each hidden layer's gradient over the last one's, beside a histogram of sigmoid slopes."""
+    """Each hidden layer's gradient relative to the last's, and a histogram of sigmoid slopes."""
     fig, (left, right) = plots.figure(2)
     relative = {"": gradients / gradients[-1]}
     by_layer(left, relative, ylabel="gradient / last layer's", yscale="log", ylim=(1e-6, 100))
@@ -42,14 +43,6 @@ def gradients_and_slopes(gradients: Tensor, slopes: Tensor) -> Figure:
     title = f"{(slopes < 0.01).float().mean():.0%} saturated (slope below 0.01)"
     right.set(xlabel="slope σ′(z) in layer 5", ylabel="count", title=title)
     return fig
-
-
-def shares(panels: Mapping[str, Mapping[str, Any]], alt: str) -> None:
-    """A panel of bars from 0 to 100% for each entry. All panels have the same rows."""
-    fig, axes = plots.figure(len(panels), size=(4.6, 2.4), sharey=True)
-    for ax, (label, results) in zip(axes, panels.items(), strict=True):
-        plots.bars(ax, results, fmt="{:.0%}", xlabel=label, xlim=(0, 1.15))
-    plots.show(fig, alt)
 
 
 def signals(x: Tensor, y: Tensor, alt: str) -> None:
@@ -89,17 +82,17 @@ def random_slopes(z: Tensor, training: Tensor, testing: Tensor) -> Figure:
 def over_seeds(
     run: Callable[[Any], Mapping[str, Any]], arms: Mapping[Any, Any], seeds: int = 3
 ) -> dict[str, dict[Any, list[Any]]]:
-    """`run(arm)` for each arm and seed, as `results[measure][arm's name][seed]`."""
+    """`run(setting)` for each named setting in `arms`, as `results[measure][name][seed]`."""
     return compare(lambda arm: run(arm), "arm", arms, seeds=seeds)
 
 
 def by_setting(results: Mapping[Any, Sequence[float]]) -> np.ndarray:
-    """One measure from `over_seeds` as a curve for each seed, with a point for each arm."""
+    """One measure from `over_seeds` as a curve for each seed, with a point for each setting."""
     return np.array(list(results.values())).T
 
 
 def dots(ax: Axes, results: Mapping[str, Sequence[float]], **labels: Any) -> None:
-    """A row of accuracies for each entry, a dot a seed: for gaps too small to see in bars."""
+    """A row of accuracies for each entry, with a dot for each seed. It shows small gaps."""
     for row, seeds in enumerate(results.values()):
         ax.plot(seeds, [row] * len(seeds), "o", color=plots.COLORS[0], alpha=0.6)
     ax.set_yticks(range(len(results)), list(results))

@@ -7,16 +7,18 @@ import numpy as np
 import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 from torch import Tensor, nn
 
 from trainlab import plots
 from trainlab.data import FASHION_CLASSES
 from trainlab.experiments.norm_layers import BatchNorm
 from trainlab.experiments.sigmoids import Run
+from trainlab.figures import panels
 from trainlab.training import evaluate, on_device
 
 Models = Mapping[str, Sequence[nn.Module]]  # one model for each seed
-Exams = Mapping[str, tuple[Tensor, Tensor]]
+Sets = Mapping[str, tuple[Tensor, Tensor]]  # images and their labels, by name
 Runs = Mapping[str, Sequence[Run]]
 
 
@@ -84,6 +86,7 @@ def modes(model: nn.Module, x: Tensor, y: Tensor, alt: str) -> None:
     }
     fig, ax = plots.figure()
     plots.curves(ax, scores, x=sizes, ylim=(0, 1), ylabel="validation accuracy")
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
     batch_size_axis(ax, sizes, "images in a batch")
     plots.show(fig, alt)
 
@@ -109,34 +112,17 @@ def batch_size_axis(ax: Axes, sizes: Sequence[int], label: str) -> None:
     ax.minorticks_off()
 
 
-def exam_results(models: Models, exams: Exams, alt: str) -> None:
-    """A panel for each kind of model, with a bar for each exam."""
-    panels = {
-        name: {exam: _scores(seeds, *sample) for exam, sample in exams.items()}
-        for name, seeds in models.items()
+def exam_results(models: Models, sets: Sets, alt: str) -> None:
+    """A panel for each kind of model, with a bar for its accuracy on each set of images."""
+    results = {
+        f"accuracy: {kind}": {name: _scores(seeds, *images) for name, images in sets.items()}
+        for kind, seeds in models.items()
     }
-    _bar_panels(panels, "accuracy", alt)
-
-
-def scores_side_by_side(models: Models, exams: Exams, alt: str) -> None:
-    """A panel for each exam, with a bar for each kind of model."""
-    panels = {
-        exam: {name: _scores(seeds, *sample) for name, seeds in models.items()}
-        for exam, sample in exams.items()
-    }
-    _bar_panels(panels, "share of the images", alt)
+    panels.shares(results, alt)
 
 
 def _scores(models: Sequence[nn.Module], x: Tensor, y: Tensor) -> list[float]:
     return [evaluate(model, x, y) for model in models]
-
-
-def _bar_panels(panels: Mapping[str, Mapping[str, list[float]]], xlabel: str, alt: str) -> None:
-    size = (min(6.0, 9.6 / len(panels)), 2.6)
-    fig, axes = plots.figure(len(panels), size=size, sharey=True, squeeze=False)
-    for ax, (title, results) in zip(axes[0], panels.items(), strict=True):
-        plots.bars(ax, results, fmt="{:.0%}", title=title, xlabel=xlabel, xlim=(0, 1.15))
-    plots.show(fig, alt)
 
 
 def blends(images: Tensor, targets: Tensor, alt: str) -> None:
@@ -159,3 +145,15 @@ def contact_sheet(originals: Tensor, versions: Sequence[Tensor]) -> Figure:
             ax.imshow(image.permute(1, 2, 0).cpu())
             ax.set_axis_off()
     return fig
+
+
+# Notebooks of the first edition call the function below.
+
+
+def scores_side_by_side(models: Models, sets: Sets, alt: str) -> None:
+    """A panel for each set of images, with a bar for each kind of model."""
+    results = {
+        name: {kind: _scores(seeds, *images) for kind, seeds in models.items()}
+        for name, images in sets.items()
+    }
+    panels.shares(results, alt)

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from trainlab import plots
 from trainlab.experiments.embeddings import SIX_CLASSES, Geometry
-from trainlab.figures.panels import one_legend
+from trainlab.figures.panels import bar_axes, one_legend
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 
@@ -39,7 +39,7 @@ def losses_by_margin(losses: Mapping[str, Loss]) -> Figure:
     for ax, lines, name in ((left, values, "loss"), (right, slopes, "size of the gradient")):
         plots.curves(ax, lines, x=margins, xlabel="margin m", ylabel=name)
         ax.lines[-1].set(linestyle=(0, (2, 1.5)), linewidth=3)  # it partly covers another
-    one_legend(fig)
+    one_legend(fig, below=True)  # `explore` writes the slider's value above
     return fig
 
 
@@ -92,7 +92,7 @@ def centre_tracking(update: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Figur
 
 
 def two_class_regions(ms: Sequence[int], apart: float = 90.0) -> Figure:
-    """Where each of two classes wins with its angle multiplied by m, between equal weights."""
+    """For each m, the angles at which each of two classes wins. Their weights are equally long."""
     fig, axes = plots.figure(len(ms), size=(3.0, 2.9), subplot_kw={"projection": "polar"})
     end = np.radians(apart)
     for ax, m in zip(axes, ms, strict=True):
@@ -157,9 +157,8 @@ def pair_errors(features: Tensor, labels: Tensor, count: int = 500) -> float:
 
 def compare(runs: Mapping[str, Sequence[Geometry]], *measures: str) -> Figure:
     """A panel of bars for each of `measures`, with a bar for each entry and a dot for each seed."""
-    size = (min(6.5, 9.6 / len(measures)), 0.9 + 0.45 * len(runs))
-    fig, axes = plots.figure(len(measures), size=size, sharey=True, squeeze=False)
-    for ax, measure in zip(axes[0], measures, strict=True):
+    fig, axes = bar_axes(len(measures), len(runs))
+    for ax, measure in zip(axes, measures, strict=True):
         label, fmt = _MEASURES[measure]
         values = {name: [_measured(g, measure) for g in seeds] for name, seeds in runs.items()}
         plots.bars(ax, values, fmt, xlabel=label)

@@ -89,7 +89,7 @@ def growth_by_block(measured: Sequence[Tensor], theory: np.ndarray) -> Figure:
 
 
 def stream_growth(model: nn.Sequential, x: Tensor) -> Tensor:
-    """The mean square after 0, 1, 2, ... blocks of a `residual_mlp`, over that after the stem."""
+    """The factor by which 0, 1, 2, ... blocks of a `residual_mlp` multiply the mean square."""
     stream, x = [], x.to(next(model.parameters()).device)
     with torch.no_grad():
         for module in list(model)[:-1]:

@@ -66,7 +66,7 @@ def nudged_boundaries(
     for ax, (name, points) in zip(axes, stages.items(), strict=True):
         first, second = (points[classes == label] for label in np.unique(classes))
         spread = np.cov(first.T) + np.cov(second.T)
-        weights = np.linalg.solve(spread, second.mean(axis=0) - first.mean(axis=0))  # Fisher's
+        weights = np.linalg.solve(spread, second.mean(axis=0) - first.mean(axis=0))  # Fisher's LDA
         weights /= np.linalg.norm(weights)
         bias = -weights @ (first.mean(axis=0) + second.mean(axis=0)) / 2
         ax.scatter(*points.T, s=12, c=[plots.COLORS[label] for label in classes], zorder=3)
@@ -99,7 +99,7 @@ def pixel_spread(ax: Axes, pixels: np.ndarray) -> None:
 
 
 def made_up_cloud(offset: float, stretch: float, correlation: float) -> np.ndarray:
-    """200 points with just these statistics. Column 0 has std 1, and column 1 has std `stretch`."""
+    """200 points with exactly these statistics. The columns have the stds 1 and `stretch`."""
     spanning = np.column_stack([np.ones(200), np.random.default_rng(0).normal(size=(200, 2))])
     first, other = np.linalg.qr(spanning).Q[:, 1:].T * np.sqrt(200)
     second = correlation * first + np.sqrt(1 - correlation**2) * other

@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from torch import Tensor
 
 from trainlab import plots
+from trainlab.figures.panels import one_legend
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 
-TABLE_STEP = 0.01
-TABLE_END = 15.0
+TABLE_STEP, TABLE_END = 0.01, 15.0  # of the residuals whose weights `best_constants` looks up
 
 
 def influence(loss: Loss, residuals: Tensor) -> Tensor:
@@ -86,8 +86,7 @@ def shapes(losses: Mapping[str, Loss], reach: float) -> tuple[Figure, list[Axes]
     plots.curves(axes[2], weights, r, title="weight ψ(r) / r", ylim=(-0.1, 2.5))
     for ax in axes:
         ax.set_xlabel("residual r")
-        ax.get_legend().remove()
-    fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=len(losses))
+    one_legend(fig)
     return fig, list(axes)
 
 

@@ -1,6 +1,6 @@
 """Measuring and drawing for 06_regularization."""
 
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 
 import numpy as np
@@ -14,12 +14,14 @@ from torch import Tensor, nn
 from trainlab import plots
 from trainlab.experiments.overfitting import NoisyFashion
 from trainlab.experiments.residual import blocks
+from trainlab.figures import panels
 from trainlab.training import evaluate, on_device, predict
 
 Models = Sequence[nn.Module]
-Damage = Callable[[nn.Module, float], None]
+Measure = Callable[[nn.Module], float]
+Damage = Callable[[nn.Module, float], None]  # removes a share of a model's parts, in place
 
-MASKS = [1, 2, 3, 5, 10, 20, 50]
+MASKS = [1, 2, 3, 5, 10, 20, 50]  # the sizes of the ensembles
 
 
 class History:
@@ -37,8 +39,8 @@ class History:
         if (step + 1) % self.steps_per_epoch:
             return
         task, model = self.task, self.model
-        self.train_loss.append(F.cross_entropy(predict(model, task.x), task.y).item())
-        self.val_loss.append(F.cross_entropy(predict(model, task.x_val), task.y_val).item())
+        self.train_loss.append(_loss(model, task.x, task.y))
+        self.val_loss.append(_loss(model, task.x_val, task.y_val))
         self.fitted.append(evaluate(model, task.x[~task.wrong], task.y[~task.wrong]))
         self.memorised.append(task.memorised(model))
         self.accuracy.append(task.val_accuracy(model))
@@ -70,7 +72,7 @@ def stopping(histories: Sequence[History], kept: Mapping[int, Sequence[int]], al
         name = f"patience {patience}"
         scores[name] = [h.accuracy[epoch] for h, epoch in zip(histories, epochs, strict=True)]
         spent[name] = [min(epoch + 1 + patience, total) for epoch in epochs]
-    fig, (left, right) = _panels(2, scores)
+    fig, (left, right) = panels.bar_axes(2, len(scores))
     plots.bars(left, scores, "{:.0%}", xlabel="validation accuracy")
     plots.bars(right, spent, "{:.0f}", xlabel="epochs trained")
     plots.show(fig, alt)
@@ -78,21 +80,21 @@ def stopping(histories: Sequence[History], kept: Mapping[int, Sequence[int]], al
 
 def scoreboard(task: NoisyFashion, groups: Mapping[str, Models], alt: str) -> None:
     """Validation accuracy beside the share of wrong labels learnt, with a dot for each model."""
-    fig, (left, right) = _panels(2, groups)
-    _shares(left, groups, task.val_accuracy, "validation accuracy")
-    _shares(right, groups, task.memorised, "wrong labels memorised")
-    plots.show(fig, alt)
+    results = {
+        "validation accuracy": _measured(groups, task.val_accuracy),
+        "wrong labels memorised": _measured(groups, task.memorised),
+    }
+    panels.shares(results, alt)
 
 
 def generalisation(task: NoisyFashion, groups: Mapping[str, Models], alt: str) -> None:
     """Training accuracy, validation accuracy and validation loss, with a dot for each model."""
-    fig, (left, middle, right) = _panels(3, groups)
-    _shares(left, groups, lambda model: evaluate(model, task.x, task.y), "training accuracy")
-    _shares(middle, groups, task.val_accuracy, "validation accuracy")
-    losses = {
-        name: [F.cross_entropy(predict(model, task.x_val), task.y_val) for model in models]
-        for name, models in groups.items()
-    }
+    fig, (left, middle, right) = panels.bar_axes(3, len(groups))
+    training = _measured(groups, lambda model: evaluate(model, task.x, task.y))
+    validation = _measured(groups, task.val_accuracy)
+    losses = _measured(groups, lambda model: _loss(model, task.x_val, task.y_val))
+    plots.bars(left, training, "{:.0%}", xlabel="training accuracy", xlim=(0, 1.18))
+    plots.bars(middle, validation, "{:.0%}", xlabel="validation accuracy", xlim=(0, 1.18))
     plots.bars(right, losses, "{:.2f}", xlabel="validation loss")
     plots.show(fig, alt)
 
@@ -116,13 +118,16 @@ def delete_blocks(model: nn.Module, share: float) -> None:
 
 DAMAGES: dict[str, tuple[Damage, Sequence[float]]] = {
     "hidden units": (silence_units, [0, 0.2, 0.4, 0.6, 0.8]),
-    "weights": (cut_weights, [0, 0.2, 0.4, 0.6, 0.8]),
+    "weights": (cut_weights, [0, 0.2, 0.4, 0.6, 0.8]),  # for notebooks of the first edition
     "blocks": (delete_blocks, [0, 1 / 6, 2 / 6, 3 / 6, 4 / 6, 5 / 6]),
 }
 
 
 def sub_networks(task: NoisyFashion, groups: Mapping[str, Models], remove: str, alt: str) -> None:
-    """How each group bears the loss of random parts, and how the last one's masks average out."""
+    """Each group's accuracy as random parts are removed, and the last group's as an ensemble.
+
+    `remove` is a key of `DAMAGES`.
+    """
     damage, shares = DAMAGES[remove]
     fig, (left, right) = plots.figure(2)
     damaged = {
@@ -197,15 +202,12 @@ def routes(taken: Tensor) -> Figure:
     return fig
 
 
-def _panels(count: int, groups: Sized) -> tuple[Figure, Sequence[Axes]]:
-    return plots.figure(count, size=(9.6 / count, 0.9 + 0.42 * len(groups)), sharey=True)
+def _measured(groups: Mapping[str, Models], measure: Measure) -> dict[str, list[float]]:
+    return {name: [measure(model) for model in models] for name, models in groups.items()}
 
 
-def _shares(
-    ax: Axes, groups: Mapping[str, Models], measure: Callable[[nn.Module], float], label: str
-) -> None:
-    scores = {name: [measure(model) for model in models] for name, models in groups.items()}
-    plots.bars(ax, scores, "{:.0%}", xlabel=label, xlim=(0, 1.18))
+def _loss(model: nn.Module, x: Tensor, y: Tensor) -> float:
+    return F.cross_entropy(predict(model, x), y).item()
 
 
 def _linears(model: nn.Module) -> list[nn.Linear]:

@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from trainlab import data
-from trainlab.checking import Case, Holds, TrainingTest, Within
-from trainlab.checking.rules import Rule
+from trainlab.checking import Holds, Within
 from trainlab.experiments.burying import bury
 from trainlab.experiments.handmade import Formula, Handmade, HandmadePReLU, HandmadeRReLU
 from trainlab.experiments.probes import probe
 from trainlab.models import mlp
+from trainlab.runs.declaring import accuracy, one_run
 from trainlab.training import MakeOptimizer, adam, evaluate, momentum_sgd, predict, train
 
 WIDTH = 16
@@ -71,73 +71,45 @@ def _with_random_slopes(rrelu: Formula) -> dict[str, Any]:
     }
 
 
-LEARNS = Within(
-    "the network learns to tell clothes apart",
-    lambda results, _: results["accuracy"],
-    low=0.65,
-    found="{value:.1%} of the test images are right",
-)
+LEARNS = accuracy("the network learns to tell clothes apart", 0.65, key="accuracy")
 
 
 def _repeats(logits: Any) -> bool:
     return abs(logits[0] - logits[1]).max() < 1e-4
 
 
-def _run(observe: Callable[..., Any], *rules: Rule) -> list[Case]:
-    return [Case(lambda rng: {}, *rules, observe=observe)]
-
-
 TESTS = [
-    TrainingTest(
-        "train_with_your_tanh",
-        points=1,
-        needs=("tanh", "tanh_grad"),
-        cases=_run(_from_a_healthy_start, LEARNS),
-    ),
-    TrainingTest(
-        "train_with_your_relu",
-        points=1,
-        needs=("relu", "relu_grad"),
-        cases=_run(_from_a_healthy_start, LEARNS),
-    ),
-    TrainingTest(
+    one_run("train_with_your_tanh", 1, ("tanh", "tanh_grad"), _from_a_healthy_start, LEARNS),
+    one_run("train_with_your_relu", 1, ("relu", "relu_grad"), _from_a_healthy_start, LEARNS),
+    one_run(
         "revive_dead_units",
-        points=2,
-        needs=("leaky_relu", "leaky_relu_grad", "dead_fraction"),
-        cases=_run(
-            _with_a_leak,
-            LEARNS,
-            Within(
-                "dead units come back to life",
-                lambda results, _: results["dead"],
-                high=0.6,
-                found="{value:.0%} of the units are still dead",
-            ),
+        2,
+        ("leaky_relu", "leaky_relu_grad", "dead_fraction"),
+        _with_a_leak,
+        LEARNS,
+        Within(
+            "dead units come back to life",
+            lambda results, _: results["dead"],
+            high=0.6,
+            found="{value:.0%} of the units are still dead",
         ),
     ),
-    TrainingTest(
-        "learn_the_slopes",
-        points=2,
-        needs=("prelu", "prelu_backward"),
-        cases=_run(_with_learned_slopes, LEARNS),
-    ),
-    TrainingTest(
+    one_run("learn_the_slopes", 2, ("prelu", "prelu_backward"), _with_learned_slopes, LEARNS),
+    one_run(
         "train_with_random_slopes",
-        points=2,
-        needs=("rrelu",),
-        cases=_run(
-            _with_random_slopes,
-            LEARNS,
-            Holds(
-                "the network is random in training mode",
-                lambda results, _: not _repeats(results["in training"]),
-                "two passes over the same images gave the same logits",
-            ),
-            Holds(
-                "its predictions can be repeated",
-                lambda results, _: _repeats(results["in testing"]),
-                "two passes over the same images gave different logits",
-            ),
+        2,
+        ("rrelu",),
+        _with_random_slopes,
+        LEARNS,
+        Holds(
+            "the network is random in training mode",
+            lambda results, _: not _repeats(results["in training"]),
+            "two passes over the same images gave the same logits",
+        ),
+        Holds(
+            "its predictions can be repeated",
+            lambda results, _: _repeats(results["in testing"]),
+            "two passes over the same images gave different logits",
         ),
     ),
 ]

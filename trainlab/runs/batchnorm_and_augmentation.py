@@ -9,10 +9,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from trainlab import data
-from trainlab.checking import Case, TrainingTest, Within
 from trainlab.experiments.norm_layers import BatchNorm, with_backward
 from trainlab.experiments.sigmoids import sigmoid_network
 from trainlab.models import mlp
+from trainlab.runs.declaring import accuracy, one_run
 from trainlab.training import evaluate, plain_sgd, train
 
 Function = Callable[..., Any]
@@ -47,32 +47,26 @@ def _score_on_moved_images(random_flip: Function, random_crop: Function) -> floa
     return min(evaluate(model, images, y_test) for images in moved)
 
 
-def _test(name: str, needs: tuple[str, ...], run: Function, claim: str, low: float) -> TrainingTest:
-    found = "{value:.1%} of the test images are right"
-    rule = Within(claim, lambda score, _: score, low=low, found=found)
-    return TrainingTest(name, 2, needs, [Case(lambda rng: {}, rule, observe=run)])
-
-
 TESTS = [
-    _test(
+    one_run(
         "batch_norm_rescues_sigmoids",
+        2,
         ("batch_norm",),
         _rescue,
-        "the sigmoid network learns, and works on batches of one class",
-        low=0.60,
+        accuracy("the sigmoid network learns, and works on batches of one class", 0.60),
     ),
-    _test(
+    one_run(
         "train_with_your_backward",
+        2,
         ("batch_norm_backward",),
         _rescue_by_hand,
-        "the sigmoid network learns from your gradients",
-        low=0.60,
+        accuracy("the sigmoid network learns from your gradients", 0.60),
     ),
-    _test(
+    one_run(
         "augmentation_teaches_invariance",
+        2,
         ("random_flip", "random_crop"),
         _score_on_moved_images,
-        "the network knows clothes that are mirrored and moved by two pixels",
-        low=0.60,
+        accuracy("the network knows clothes that are mirrored and moved by two pixels", 0.60),
     ),
 ]

@@ -9,10 +9,11 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from trainlab import data
-from trainlab.checking import Case, TrainingTest, Within
+from trainlab.checking import Within
 from trainlab.experiments.embeddings import Embedder, geometry, six_classes
 from trainlab.hardware import device
 from trainlab.models import mlp
+from trainlab.runs.declaring import accuracy, one_run
 from trainlab.training import adam, evaluate, train
 
 Function = Callable[..., Any]
@@ -80,37 +81,27 @@ def _measure(name: str, claim: str, found: str, **bounds: Any) -> Within:
     return Within(claim, lambda results, _: results[name], found=found, **bounds)
 
 
-def _accuracy(claim: str, least: float) -> Within:
-    return _measure("accuracy", claim, "{value:.1%} of the test images are right", low=least)
-
-
-def _test(
-    name: str, points: int, needs: tuple[str, ...], run: Function, *rules: Within
-) -> TrainingTest:
-    return TrainingTest(name, points, needs, [Case(lambda rng: {}, *rules, observe=run)])
-
-
 TESTS = [
-    _test(
+    one_run(
         "train_with_your_gradient",
         1,
         ("cross_entropy", "cross_entropy_grad"),
         _learn_by_hand,
-        _accuracy("the network learns to tell clothes apart", 0.72),
+        accuracy("the network learns to tell clothes apart", 0.72, key="accuracy"),
         _measure(
             "loss",
-            "the loss falls well below a guess's",
+            "the loss falls well below that of a guess",
             "it ends at {value:.2f}",
             low=0.1,
             high=0.8,
         ),
     ),
-    _test(
+    one_run(
         "survive_wrong_labels",
         2,
         ("ramp_loss",),
         _learn_from_wrong_labels,
-        _accuracy("the network learns although 40% of its labels are wrong", 0.55),
+        accuracy("the network learns although 40% of its labels are wrong", 0.55, key="accuracy"),
         _measure(
             "memorised",
             "it learns few of the wrong labels",
@@ -118,12 +109,12 @@ TESTS = [
             high=0.25,
         ),
     ),
-    _test(
+    one_run(
         "narrow_the_angles",
         2,
         ("angular_margin", "large_margin_loss"),
         _embed_with_margin,
-        _accuracy("the network still tells the classes apart", 0.85),
+        accuracy("the network still tells the classes apart", 0.85, key="accuracy"),
         _measure(
             "angle",
             "each class keeps to a narrow cone",
@@ -131,22 +122,22 @@ TESTS = [
             high=11.0,
         ),
     ),
-    _test(
+    one_run(
         "tighten_the_classes",
         2,
         ("center_loss", "update_centers"),
         _embed_with_centers,
-        _accuracy("the network still tells the classes apart", 0.85),
+        accuracy("the network still tells the classes apart", 0.85, key="accuracy"),
         _measure(
             "within",
-            "each class gathers round its mean",
+            "each class gathers around its mean",
             "the distance within classes is {value:.2f}",
             high=1.5,
         ),
         _measure(
             "ratio",
             "the classes shrink by more than the gaps between them",
-            "within over between is {value:.3f}",
+            "the distance within classes is {value:.3f} of that between them",
             high=0.41,
         ),
     ),

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from trainlab import data
-from trainlab.checking import Case, TrainingTest, Within
+from trainlab.checking import Within
 from trainlab.models import mlp
+from trainlab.runs.declaring import one_run
 from trainlab.training import predict, stepping_with, train
 
 
@@ -17,22 +18,17 @@ def _train_and_score(sgd_step: Callable[..., Any], accuracy: Callable[..., Any])
 
 
 TESTS = [
-    TrainingTest(
+    one_run(
         "train_with_your_step",
-        points=2,
-        needs=("sgd_step", "accuracy"),
-        cases=[
-            Case(
-                lambda rng: {},
-                Within(
-                    "the network learns to tell clothes apart",
-                    lambda score, _: score,
-                    low=0.70,
-                    high=1.0,
-                    found="{value:.1%} of the test images are right",
-                ),
-                observe=_train_and_score,
-            )
-        ],
+        2,
+        ("sgd_step", "accuracy"),
+        _train_and_score,
+        Within(
+            "the network learns to tell clothes apart",
+            lambda score, _: score,
+            low=0.70,
+            high=1.0,
+            found="{value:.1%} of the test images are right",
+        ),
     )
 ]

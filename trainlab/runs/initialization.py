@@ -7,11 +7,12 @@ import numpy as np
 from torch import Tensor, nn
 
 from trainlab import data
-from trainlab.checking import Case, TrainingTest, Within
+from trainlab.checking import Within
 from trainlab.experiments.negatives import fashion_with_negatives
 from trainlab.experiments.probes import probe, rms
 from trainlab.experiments.residual import blocks, residual_mlp
 from trainlab.models import mlp
+from trainlab.runs.declaring import accuracy, one_run
 from trainlab.training import evaluate, train
 
 Function = Callable[..., Any]
@@ -62,48 +63,40 @@ def _transferred(load_pretrained: Function) -> dict[str, Any]:
     return {"score": _score(model, garments, steps=200)}
 
 
-def _learns(claim: str, least: float) -> Within:
-    found = "{value:.1%} of the test images are right"
-    return Within(claim, lambda result, _: result["score"], low=least, found=found)
-
-
-def _run(observe: Function, *rules: Within) -> list[Case]:
-    return [Case(lambda rng: {}, *rules, observe=observe)]
-
-
 TESTS = [
-    TrainingTest(
+    one_run(
         "train_a_deep_relu_net",
-        points=2,
-        needs=("he_normal", "fans"),
-        cases=_run(
-            _deep_relu,
-            Within(
-                "the signal survives 30 layers",
-                lambda result, _: np.log10(result["signal"]),
-                low=-2,
-                high=2,
-                found="log10 of the last hidden layer's root mean square is {value:.1f}",
-            ),
-            _learns("a network of 12 layers learns", 0.5),
+        2,
+        ("he_normal", "fans"),
+        _deep_relu,
+        Within(
+            "the signal survives 30 layers",
+            lambda result, _: np.log10(result["signal"]),
+            low=-2,
+            high=2,
+            found="log10 of the last hidden layer's root mean square is {value:.1f}",
         ),
+        accuracy("a network of 12 layers learns", 0.5, key="score"),
     ),
-    TrainingTest(
+    one_run(
         "train_a_residual_net",
-        points=2,
-        needs=("init_residual_block",),
-        cases=_run(_residual, _learns("16 blocks learn what no linear classifier can", 0.55)),
+        2,
+        ("init_residual_block",),
+        _residual,
+        accuracy("16 blocks learn what no linear classifier can", 0.55, key="score"),
     ),
-    TrainingTest(
+    one_run(
         "rescue_a_bad_start",
-        points=1,
-        needs=("lsuv_init",),
-        cases=_run(_rescued, _learns("ten layers that began with std 0.01 learn", 0.5)),
+        1,
+        ("lsuv_init",),
+        _rescued,
+        accuracy("ten layers that began with std 0.01 learn", 0.5, key="score"),
     ),
-    TrainingTest(
+    one_run(
         "reuse_a_trained_body",
-        points=1,
-        needs=("load_pretrained",),
-        cases=_run(_transferred, _learns("a new head learns from the frozen body", 0.68)),
+        1,
+        ("load_pretrained",),
+        _transferred,
+        accuracy("a new head learns from the frozen body", 0.68, key="score"),
     ),
 ]

@@ -8,8 +8,9 @@ import torch.nn.functional as F
 from torch import nn
 
 from trainlab import data
-from trainlab.checking import Case, Inputs, TrainingTest, Within
+from trainlab.checking import Inputs, Within
 from trainlab.models import mlp
+from trainlab.runs.declaring import accuracy, one_run
 from trainlab.training import evaluate, plain_sgd, train
 
 IMAGES = 1000
@@ -59,40 +60,31 @@ def _excess_over_least_squares(loss: np.ndarray, _: Inputs) -> float:
     return abs(float(loss) / (squared_error.item() / SHELLS) - 1)
 
 
-def _accuracy_case(observe: Callable[..., float], claim: str, samples: str, low: float) -> Case:
-    found = f"{{value:.1%}} of the test {samples} are right"
-    rule = Within(claim, lambda score, _: score, low=low, found=found)
-    return Case(lambda rng: {}, rule, observe=observe)
-
-
 TESTS = [
-    TrainingTest(
+    one_run(
         "train_on_wine",
-        points=2,
-        needs=("standardize",),
-        cases=[_accuracy_case(_classify_wine, "the network tells the wines apart", "wines", 0.85)],
+        2,
+        ("standardize",),
+        _classify_wine,
+        accuracy("the network tells the wines apart", 0.85, samples="wines"),
     ),
-    TrainingTest(
+    one_run(
         "train_on_pixels",
-        points=1,
-        needs=("center_images",),
-        cases=[_accuracy_case(_classify_pixels, "the network learns from pixels", "images", 0.70)],
+        1,
+        ("center_images",),
+        _classify_pixels,
+        accuracy("the network learns from pixels", 0.70),
     ),
-    TrainingTest(
+    one_run(
         "descend_in_ten_steps",
-        points=2,
-        needs=("whiten",),
-        cases=[
-            Case(
-                lambda rng: {},
-                Within(
-                    "gradient descent reaches the least-squares fit",
-                    _excess_over_least_squares,
-                    high=0.001,
-                    found="the loss is {value:.3%} from the least possible",
-                ),
-                observe=_regress_rings,
-            )
-        ],
+        2,
+        ("whiten",),
+        _regress_rings,
+        Within(
+            "gradient descent reaches the least-squares fit",
+            _excess_over_least_squares,
+            high=0.001,
+            found="the loss is {value:.3%} from the least possible",
+        ),
     ),
 ]

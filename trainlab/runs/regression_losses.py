@@ -7,9 +7,10 @@ import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
 
-from trainlab.checking import Case, TrainingTest, Within
+from trainlab.checking import Within
 from trainlab.experiments.rings import CLASSES, abalone_rings
 from trainlab.models import mlp
+from trainlab.runs.declaring import one_run
 from trainlab.training import adam, predict, train
 
 Function = Callable[..., Any]
@@ -67,54 +68,39 @@ def _small_error(claim: str, part: str) -> Within:
 
 
 TESTS = [
-    TrainingTest(
+    one_run(
         "withstand_outliers",
-        points=1,
-        needs=("l1_loss", "huber_loss"),
-        cases=[
-            Case(
-                lambda rng: {},
-                _small_error("L1 learns from targets of which 15% are wrong", "l1"),
-                _small_error("Huber's loss does too", "huber"),
-                observe=_with_bounded_influence,
-            )
-        ],
+        1,
+        ("l1_loss", "huber_loss"),
+        _with_bounded_influence,
+        _small_error("L1 learns from targets of which 15% are wrong", "l1"),
+        _small_error("Huber's loss does too", "huber"),
     ),
-    TrainingTest(
+    one_run(
         "reject_outliers",
-        points=2,
-        needs=("tukey_loss", "mad_scale"),
-        cases=[
-            Case(
-                lambda rng: {},
-                _small_error("Tukey's loss learns from targets of which 25% are wrong", "tukey"),
-                Within(
-                    "the wrong targets do not drag the predictions along",
-                    lambda result, _: result["tukey"].mean(),
-                    low=-0.5,
-                    high=0.5,
-                    found="the mean residual is {value:+.2f} rings",
-                ),
-                observe=_with_tukey,
-            )
-        ],
+        2,
+        ("tukey_loss", "mad_scale"),
+        _with_tukey,
+        _small_error("Tukey's loss learns from targets of which 25% are wrong", "tukey"),
+        Within(
+            "the wrong targets do not drag the predictions along",
+            lambda result, _: result["tukey"].mean(),
+            low=-0.5,
+            high=0.5,
+            found="the mean residual is {value:+.2f} rings",
+        ),
     ),
-    TrainingTest(
+    one_run(
         "learn_distributions",
-        points=2,
-        needs=("label_distribution", "kl_loss", "expected_label"),
-        cases=[
-            Case(
-                lambda rng: {},
-                Within(
-                    "the network finds the true ring counts likely",
-                    lambda result, _: result["surprise"].mean(),
-                    high=2.45,
-                    found="the test negative log-likelihood is {value:.2f}",
-                ),
-                _small_error("the expected label is close to the true one", "expected"),
-                observe=_with_distributions,
-            )
-        ],
+        2,
+        ("label_distribution", "kl_loss", "expected_label"),
+        _with_distributions,
+        Within(
+            "the network finds the true ring counts likely",
+            lambda result, _: result["surprise"].mean(),
+            high=2.45,
+            found="the test negative log-likelihood is {value:.2f}",
+        ),
+        _small_error("the expected label is close to the true one", "expected"),
     ),
 ]

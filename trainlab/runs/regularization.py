@@ -10,10 +10,11 @@ from typing import Any
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from trainlab.checking import Case, TrainingTest, Within
+from trainlab.checking import TrainingTest, Within
 from trainlab.experiments.noisy_layers import DropConnect, Dropout, Function, skippable_mlp
 from trainlab.experiments.overfitting import noisy_fashion
 from trainlab.models import mlp
+from trainlab.runs.declaring import accuracy, one_run
 from trainlab.training import adam, stepping_with, train
 
 SIDE = 7
@@ -64,36 +65,30 @@ def _with_stochastic_depth(stochastic_depth: Function) -> Scores:
 
 
 def _resists(
-    name: str, needs: str, run: Callable[..., Scores], accuracy: float, memorised: float
+    name: str, needs: str, run: Callable[..., Scores], right: float, memorised: float
 ) -> TrainingTest:
-    rules = (
+    """A test that needs an accuracy of at least `right`, and at most `memorised` wrong labels."""
+    return one_run(
+        f"{name}_resists_wrong_labels",
+        1,
+        (needs,),
+        run,
+        accuracy("the network learns the real classes", right, key="accuracy"),
         Within(
-            "the network learns the real classes",
-            lambda scores, _: scores["accuracy"],
-            low=accuracy,
-            found="{value:.1%} of the test images are right",
-        ),
-        Within(
-            "it does not learn the wrong labels by heart",
+            "it does not memorise the wrong labels",
             lambda scores, _: scores["memorised"],
             high=memorised,
             found="it repeats {value:.1%} of them",
         ),
     )
-    case = Case(lambda rng: {}, *rules, observe=run)
-    return TrainingTest(f"{name}_resists_wrong_labels", points=1, needs=(needs,), cases=[case])
 
 
 TESTS = [
-    _resists("penalty", "l2_penalty", _with_penalty, accuracy=0.62, memorised=0.55),
-    _resists("decay", "weight_decay_step", _with_decay, accuracy=0.62, memorised=0.55),
-    _resists("dropout", "dropout", _with_dropout, accuracy=0.56, memorised=0.70),
-    _resists("drop_connect", "drop_connect", _with_drop_connect, accuracy=0.61, memorised=0.50),
+    _resists("penalty", "l2_penalty", _with_penalty, right=0.62, memorised=0.55),
+    _resists("decay", "weight_decay_step", _with_decay, right=0.62, memorised=0.55),
+    _resists("dropout", "dropout", _with_dropout, right=0.56, memorised=0.70),
+    _resists("drop_connect", "drop_connect", _with_drop_connect, right=0.61, memorised=0.50),
     _resists(
-        "stochastic_depth",
-        "stochastic_depth",
-        _with_stochastic_depth,
-        accuracy=0.58,
-        memorised=0.75,
+        "stochastic_depth", "stochastic_depth", _with_stochastic_depth, right=0.58, memorised=0.75
     ),
 ]
