@@ -19,8 +19,8 @@ WRONG_DTYPE = (
     "of `z`."
 )
 TINY_FLOOR = (
-    "Where the result should be 0, yours is a tiny number. Nothing here needs a guard such as "
-    "1e-8, and with one a shut gate is never quite shut."
+    "Where the result should be 0, yours is a tiny number. Nothing here needs a guard such as"
+    " 1e-8, and with one an inactive unit is never quite off."
 )
 DIVIDES_BY_Z = (
     "Your slope is NaN at z = 0, as it is if you divide by z or by |z|: 0/0 has no value. Choose "
@@ -119,8 +119,8 @@ def sigmoid_grad_second_factor_uses_z(z: Tensor) -> Tensor:
 @mistake(
     "tanh",
     "shifted-sigmoid",
-    "You move the sigmoid down by 1/2, so your curve runs from −1/2 to 1/2. tanh is also twice "
-    "as tall, and twice as narrow.",
+    "You move the sigmoid down by 1/2, so your curve runs from −1/2 to 1/2. tanh is also twice as"
+    " tall, and half as wide.",
 )
 def tanh_shifted_sigmoid(z: Tensor) -> Tensor:
     return torch.sigmoid(z) - 0.5
@@ -336,8 +336,8 @@ def relu_grad_divides_by_z(z: Tensor) -> Tensor:
 @mistake(
     "relu_grad",
     "divides-by-z-plus-eps",
-    "Your slope sags below 1 just above z = 0, as it does if you divide by z plus a tiny number. "
-    "Choose the slope by comparing z with 0, with no division.",
+    "Your slope falls below 1 just above z = 0, as it does if you divide by z plus a tiny number."
+    " Choose the slope by comparing z with 0, with no division.",
 )
 def relu_grad_divides_by_z_plus_eps(z: Tensor) -> Tensor:
     return z.clamp(min=0) / (z + 1e-8)
@@ -751,7 +751,8 @@ def gelu_root_two_missing(z: Tensor) -> Tensor:
 @mistake(
     "gelu",
     "half-missing",
-    "Your values are twice too large. 1 + erf runs from 0 to 2, and a probability from 0 to 1.",
+    "Your values are twice as large as they should be. 1 + erf runs from 0 to 2, and a"
+    " probability from 0 to 1.",
 )
 def gelu_half_missing(z: Tensor) -> Tensor:
     return z * (1 + torch.erf(z / math.sqrt(2)))
@@ -779,8 +780,8 @@ def silu_returns_the_gate(z: Tensor) -> Tensor:
 @mistake(
     "silu",
     "sign-of-exponent",
-    "Your gate is σ(−z): open for negative z and shut for positive. Look at the sign in the "
-    "exponent.",
+    "Your gate is σ(−z), which is near 1 for negative z and near 0 for positive z. Look at the"
+    " sign in the exponent.",
 )
 def silu_sign_of_exponent(z: Tensor) -> Tensor:
     return z / (1 + torch.exp(z))
@@ -870,8 +871,8 @@ def prelu_clamps_the_product(z: Tensor, alpha: Tensor) -> Tensor:
 @mistake(
     "prelu_backward",
     "gates-on-the-gradient",
-    "You choose the branch by the sign of `grad_out`. A rectifier acts on gradients at negative "
-    "inputs, not on negative gradients: the sign of z decides.",
+    "You choose the branch by the sign of `grad_out`. The sign of z decides which slope applies,"
+    " whatever the gradient's sign.",
 )
 def prelu_backward_gates_on_the_gradient(
     grad_out: Tensor, z: Tensor, alpha: Tensor
@@ -1346,8 +1347,8 @@ def rrelu_slopes_beyond_both_bounds(
 @mistake(
     "rrelu",
     "slopes-not-uniform",
-    "Your slopes lie between the bounds, but not evenly. Clamping a wider draw, for one, piles "
-    "them up at the ends: stretch and move the draw instead.",
+    "Your slopes lie between the bounds, but not evenly. Clamping a wider draw, for example,"
+    " piles them up at the ends: stretch and move the draw instead.",
 )
 def rrelu_slopes_not_uniform(z: Tensor, lower: float, upper: float, training: bool) -> Tensor:
     slopes = torch.rand_like(z).clamp(lower, upper) if training else (lower + upper) / 2

@@ -68,8 +68,8 @@ def bn_unbiased_batch_variance(
 @mistake(
     "batch_norm",
     "biased-running-variance",
-    "Your running variance takes in the batch's variance divided by n. A batch's spread about its "
-    "own mean is too small, so this update divides by n − 1.",
+    "You update the running variance with the batch's variance that divides by n. A batch's"
+    " spread about its own mean is too small, so this update divides by n − 1.",
 )
 def bn_biased_running_variance(
     x: Tensor,
@@ -94,8 +94,8 @@ def bn_biased_running_variance(
 @mistake(
     "batch_norm",
     "running-std",
-    "Your running variance takes in the standard deviation. Eval mode takes its root again, so "
-    "store the variance itself.",
+    "You update the running variance with the standard deviation. Eval mode takes its root again,"
+    " so store the variance itself.",
 )
 def bn_running_std(
     x: Tensor,
@@ -889,8 +889,8 @@ def flip_fixed_count(images: Tensor, p: float = 0.5) -> Tensor:
 @mistake(
     "random_flip",
     "flips-in-place",
-    "You write the mirrored images into the caller's batch, which would change the data set for "
-    "good. Work on a copy.",
+    "You write the mirrored images into the caller's batch, which would change the data set"
+    " permanently. Work on a copy.",
 )
 def flip_flips_in_place(images: Tensor, p: float = 0.5) -> Tensor:
     chosen = torch.rand(len(images), device=images.device) < p
@@ -981,8 +981,8 @@ def crop_fills_with_pixels(images: Tensor, padding: int) -> Tensor:
 @mistake(
     "random_crop",
     "rounds-a-uniform-draw",
-    "Your offsets cover the right range, but unevenly. Rounding a continuous draw, for one, gives "
-    "each end half its share. Draw whole numbers.",
+    "Your offsets cover the right range, but unevenly. Rounding a continuous draw, for example,"
+    " gives each end half its share. Draw whole numbers.",
 )
 def crop_rounds_a_uniform_draw(images: Tensor, padding: int) -> Tensor:
     count, _, height, width = images.shape
@@ -1215,8 +1215,8 @@ def rotate_far_from_the_centre(images: Tensor, max_degrees: float) -> Tensor:
 @mistake(
     "random_rotate",
     "leaves-holes",
-    "Your results have holes. If each input pixel is sent to its new place, rounding leaves some "
-    "places unvisited. Go the other way: ask of each output pixel where it comes from.",
+    "Your results have holes. If each input pixel is sent to its new place, rounding leaves some"
+    " places unvisited. Go the other way: for each output pixel, find where it comes from.",
 )
 def rotate_leaves_holes(images: Tensor, max_degrees: float) -> Tensor:
     count, _, height, width = images.shape
@@ -1449,8 +1449,8 @@ def jitter_half_the_range(
 @mistake(
     "color_jitter",
     "no-clamp",
-    "Your steps are right until a value passes 0 or 1. Cut such values off at the limit, and "
-    "leave the others as they are.",
+    "Your steps are right until a value goes below 0 or above 1. Cut such values off at the"
+    " limit, and leave the others as they are.",
 )
 def jitter_no_clamp(
     images: Tensor, brightness: float, contrast: float, saturation: float

@@ -53,8 +53,8 @@ LABEL_AMONG_RIVALS = (
     " then has a margin of 0, however clear it is. Leave the label out."
 )
 MASKS_WITH_ZERO = (
-    "You hide the label's logit by making it 0. When the others are all negative, that 0 is the "
-    "largest. Hide it behind a value that can never win."
+    "You hide the label's logit by making it 0. When the others are all negative, that 0 is the"
+    " largest. Use a value that can never be the largest."
 )
 SECOND_LARGEST_AS_RIVAL = (
     "You take the second largest logit as the rival. That holds only for a row that is classified "
@@ -179,8 +179,8 @@ def entropy_sums_the_batch(logits: Tensor, labels: Tensor) -> Tensor:
 @mistake(
     "cross_entropy",
     "missing-minus",
-    "Your loss is the log-probability itself, which is negative and should be large. A loss is "
-    "minimised, so it needs the other sign.",
+    "Your loss is the log-probability itself, which is negative. Training minimises the loss and"
+    " should raise that probability, so change the sign.",
     ruins=("train_with_your_gradient",),
 )
 def entropy_missing_minus(logits: Tensor, labels: Tensor) -> Tensor:
@@ -613,8 +613,8 @@ def hinge_python_max(logits: Tensor, labels: Tensor) -> Tensor | float:
 @mistake(
     "hinge_loss",
     "no-floor",
-    "A margin above 1 gives you a negative loss, so easy rows pay for hard ones. Each row's loss "
-    "stops at 0, before the mean is taken.",
+    "A margin above 1 gives you a negative loss, so easy rows cancel the loss of hard ones. Each"
+    " row's loss stops at 0, before the mean is taken.",
 )
 def hinge_no_floor(logits: Tensor, labels: Tensor) -> Tensor:
     own = logits.gather(1, labels[:, None])[:, 0]
@@ -794,8 +794,8 @@ def ramp_drops_to_zero(logits: Tensor, labels: Tensor, s: float = 0.0) -> Tensor
 @mistake(
     "ramp_loss",
     "caps-the-mean",
-    "You cap the batch's mean. One wild row then switches off the gradient of all. Cap each row's "
-    "loss.",
+    "You cap the batch's mean. One row with a huge loss then switches off the gradient of all."
+    " Cap each row's loss.",
 )
 def ramp_caps_the_mean(logits: Tensor, labels: Tensor, s: float = 0.0) -> Tensor:
     own = logits.gather(1, labels[:, None])[:, 0]
@@ -820,8 +820,8 @@ def ramp_rescaled(logits: Tensor, labels: Tensor, s: float = 0.0) -> Tensor:
 @mistake(
     "angular_margin",
     "plain-cosine",
-    "You return cos(mθ) at every angle. Beyond π/m it rises again, and would reward a feature for "
-    "turning away. The later pieces need their sign and their drop.",
+    "You return cos(mθ) at every angle. Beyond π/m it rises again, and would reward a feature for"
+    " turning away. The later pieces need the factor (-1)^k and the term -2k.",
 )
 def psi_plain_cosine(cos_theta: Tensor, m: int) -> Tensor:
     theta = cos_theta.clamp(-1 + 1e-7, 1 - 1e-7).acos()
@@ -943,8 +943,8 @@ def psi_infinite_gradient(cos_theta: Tensor, m: int) -> Tensor:
 @mistake(
     "angular_margin",
     "one-turn-too-many",
-    "You have cos((m + 1)θ) in place of cos(mθ). The recurrence starts with cos θ in hand, so for "
-    "m = 1 it should take no turn at all.",
+    "You have cos((m + 1)θ) in place of cos(mθ). The recurrence starts from cos θ, so for m = 1"
+    " its loop should not run at all.",
 )
 def psi_one_turn_too_many(cos_theta: Tensor, m: int) -> Tensor:
     previous, current = torch.ones_like(cos_theta), cos_theta
@@ -969,8 +969,8 @@ def psi_detached(cos_theta: Tensor, m: int) -> Tensor:
 @mistake(
     "large_margin_loss",
     "psi-for-every-class",
-    "You apply ψ to every class. The rivals then carry the same handicap as the label, and no "
-    "margin is left. Change only the label's logit.",
+    "You apply ψ to every class. The rivals' logits are then lowered like the label's, and no"
+    " margin is left. Change only the label's logit.",
     ruins=("narrow_the_angles",),
 )
 def lsoftmax_psi_for_every_class(
@@ -1240,8 +1240,8 @@ def lsoftmax_lengths_detached(
 @mistake(
     "large_margin_loss",
     "cosine-detached",
-    "The values are right, but no gradient passes through `psi`. That is the very route which "
-    "turns a feature towards its class's weight, so do not detach the cosine.",
+    "The values are right, but no gradient passes through `psi`. That is the gradient which turns"
+    " a feature towards its class's weight, so do not detach the cosine.",
 )
 def lsoftmax_cosine_detached(
     features: Tensor,
@@ -1309,8 +1309,8 @@ def center_sums_the_batch(features: Tensor, labels: Tensor, centers: Tensor) -> 
 @mistake(
     "center_loss",
     "no-half",
-    "Your loss is twice too large. The half is there so that each row's gradient is simply its "
-    "offset from the centre.",
+    "Your loss is twice as large as it should be. The half is there so that each row's gradient"
+    " is simply its offset from the centre.",
 )
 def center_no_half(features: Tensor, labels: Tensor, centers: Tensor) -> Tensor:
     return (features - centers[labels]).square().sum(dim=1).mean()

@@ -63,7 +63,8 @@ def gradient_forward(
 @mistake(
     "numerical_gradient",
     "divides-by-h",
-    "Your gradient is twice too large. How far apart are the two points where you evaluate `f`?",
+    "Your gradient is twice as large as it should be. How far apart are the two points where you"
+    " evaluate `f`?",
 )
 def gradient_twice(f: Callable[[np.ndarray], float], x: np.ndarray, h: float = 1e-5) -> np.ndarray:
     steps = h * np.eye(x.size).reshape(-1, *x.shape)
@@ -151,7 +152,7 @@ def step_recorded(params: list[Tensor], lr: float) -> None:
 @mistake(
     "sgd_step",
     "missing-gradient",
-    "A frozen or unused parameter has None for its `.grad`. Pass over it.",
+    "A frozen or unused parameter has None for its `.grad`. Skip it.",
 )
 def step_all(params: list[Tensor], lr: float) -> None:
     for param in params:

@@ -79,8 +79,8 @@ def units_rounds_first(weight: Tensor) -> int:
 @mistake(
     "gaussian_init",
     "uniform-for-normal",
-    "Your weights are uniform and all positive. `torch.rand` draws from [0, 1); its normal "
-    "sibling has one more letter.",
+    "Your weights are uniform and all positive. `torch.rand` draws from [0, 1); `torch.randn`"
+    " draws normal values.",
 )
 def gaussian_uniform_for_normal(shape: tuple[int, ...], std: float) -> Tensor:
     return std * torch.rand(shape)
@@ -181,7 +181,7 @@ def prediction_std_for_variance(
 @mistake(
     "predict_mean_square",
     "uses-fan-out",
-    "You take each layer's output width for n. A unit sums over the layer's inputs.",
+    "You use each layer's output width as n. A unit sums over the layer's inputs.",
 )
 def prediction_uses_fan_out(widths: list[int], weight_stds: list[float], relu: bool) -> list[float]:
     q, result = 1.0, []
@@ -253,7 +253,8 @@ def prediction_always_halves(
 @mistake(
     "predict_mean_square",
     "before-the-relu",
-    "Your values are those before each ReLU, twice too large. Take them after it.",
+    "Your values are those before each ReLU, so they are twice as large as they should be. Take"
+    " them after it.",
 )
 def prediction_before_the_relu(
     widths: list[int], weight_stds: list[float], relu: bool
@@ -390,8 +391,8 @@ def xavier_normal_extra_factor(shape: tuple[int, ...], n: float) -> Tensor:
 @mistake(
     "xavier_normal",
     "uniform-for-normal",
-    "Your weights are uniform and all positive. `torch.rand` draws from [0, 1); its normal "
-    "sibling has one more letter.",
+    "Your weights are uniform and all positive. `torch.rand` draws from [0, 1); `torch.randn`"
+    " draws normal values.",
 )
 def xavier_normal_uniform_for_normal(shape: tuple[int, ...], n: float) -> Tensor:
     return math.sqrt(1 / n) * torch.rand(shape)
@@ -553,8 +554,8 @@ def he_normal_two_outside_root(shape: tuple[int, ...], n: float) -> Tensor:
 @mistake(
     "he_normal",
     "xavier-for-he",
-    "Your weights have variance 1/n, which is Xavier's rule. He's makes up for the half that a "
-    "ReLU removes.",
+    "Your weights have variance 1/n, which is Xavier's rule. He's rule makes up for the half that"
+    " a ReLU removes.",
     ruins=("train_a_deep_relu_net",),
 )
 def he_normal_xavier_for_he(shape: tuple[int, ...], n: float) -> Tensor:
@@ -585,8 +586,8 @@ def he_normal_extra_factor(shape: tuple[int, ...], n: float) -> Tensor:
 @mistake(
     "he_normal",
     "uniform-for-normal",
-    "Your weights are uniform and all positive. `torch.rand` draws from [0, 1); its normal "
-    "sibling has one more letter.",
+    "Your weights are uniform and all positive. `torch.rand` draws from [0, 1); `torch.randn`"
+    " draws normal values.",
 )
 def he_normal_uniform_for_normal(shape: tuple[int, ...], n: float) -> Tensor:
     return math.sqrt(2 / n) * torch.rand(shape)
@@ -633,8 +634,8 @@ def he_uniform_std_for_bound(shape: tuple[int, ...], n: float) -> Tensor:
 @mistake(
     "he_uniform",
     "xavier-for-he",
-    "Your weights have variance 1/n, which is Xavier's rule. He's makes up for the half that a "
-    "ReLU removes.",
+    "Your weights have variance 1/n, which is Xavier's rule. He's rule makes up for the half that"
+    " a ReLU removes.",
 )
 def he_uniform_xavier_for_he(shape: tuple[int, ...], n: float) -> Tensor:
     return math.sqrt(3 / n) * (2 * torch.rand(shape) - 1)
@@ -860,8 +861,8 @@ def block_rescales_default(first: nn.Linear | nn.Conv2d, second: nn.Linear | nn.
 @mistake(
     "init_residual_block",
     "freezes-a-layer",
-    "You switch off a parameter's gradient for good. The zeros are only a start, and must be able"
-    " to move. `torch.no_grad()` lasts just for its block.",
+    "You switch off a parameter's gradient permanently. The zeros are only a start, and must be"
+    " able to move. `torch.no_grad()` lasts just for its block.",
     ruins=("train_a_residual_net",),
 )
 def block_freezes_a_layer(first: nn.Linear | nn.Conv2d, second: nn.Linear | nn.Conv2d) -> None:
@@ -902,7 +903,7 @@ def block_forgets_kernel(first: nn.Linear | nn.Conv2d, second: nn.Linear | nn.Co
 @mistake(
     "init_residual_block",
     "xavier-for-he",
-    "The first layer's variance is 1/n. It works with a ReLU, so it needs He's rule.",
+    "The first layer's variance is 1/n. A ReLU follows it, so it needs He's rule.",
 )
 def block_xavier_for_he(first: nn.Linear | nn.Conv2d, second: nn.Linear | nn.Conv2d) -> None:
     nn.init.kaiming_normal_(first.weight, nonlinearity="linear")
@@ -941,7 +942,7 @@ def block_not_in_place(first: nn.Linear | nn.Conv2d, second: nn.Linear | nn.Conv
 @mistake(
     "init_residual_block",
     "assumes-bias",
-    "A layer made with bias=False has None for its `.bias`. Pass over it.",
+    "A layer made with bias=False has None for its `.bias`. Skip it.",
 )
 def block_assumes_bias(first: nn.Linear | nn.Conv2d, second: nn.Linear | nn.Conv2d) -> None:
     nn.init.kaiming_normal_(first.weight)
@@ -953,7 +954,7 @@ def block_assumes_bias(first: nn.Linear | nn.Conv2d, second: nn.Linear | nn.Conv
 @mistake(
     "init_residual_block",
     "assumes-bias",
-    "A layer made with bias=False has None for its `.bias`. Pass over it.",
+    "A layer made with bias=False has None for its `.bias`. Skip it.",
 )
 def block_assumes_bias_data(first: nn.Linear | nn.Conv2d, second: nn.Linear | nn.Conv2d) -> None:
     nn.init.kaiming_normal_(first.weight)
@@ -994,9 +995,9 @@ def lsuv_divides_by_variance(model: nn.Sequential, batch: Tensor) -> None:
 @mistake(
     "lsuv_init",
     "weights-unchanged",
-    "The first layer's std is as it was. Either you divide by the variance in place of the std, "
-    "so that each round overshoots and the next undoes it, or your new weights never reach the "
-    "layer (`w = w / s` only moves a name).",
+    "The first layer's std is as it was. Either you divide by the variance in place of the std,"
+    " so that each round overshoots and the next undoes it, or your new weights never reach the"
+    " layer (`w = w / s` makes a new tensor).",
     ruins=("rescue_a_bad_start",),
 )
 def lsuv_weights_unchanged(model: nn.Sequential, batch: Tensor) -> None:
@@ -1023,7 +1024,7 @@ def lsuv_stops_early(model: nn.Sequential, batch: Tensor) -> None:
 @mistake(
     "lsuv_init",
     "skips-convolutions",
-    "A convolution's output is not calibrated. Treat `nn.Conv2d` as you treat `nn.Linear`.",
+    "A convolution's output does not have a std of 1. Treat `nn.Conv2d` as you treat `nn.Linear`.",
 )
 def lsuv_skips_convolutions(model: nn.Sequential, batch: Tensor) -> None:
     for module in model:
@@ -1036,7 +1037,7 @@ def lsuv_skips_convolutions(model: nn.Sequential, batch: Tensor) -> None:
 @mistake(
     "lsuv_init",
     "skips-last-layer",
-    "The last layer is not calibrated. Its output counts too.",
+    "The last layer's output does not have a std of 1. Rescale that layer too.",
 )
 def lsuv_skips_last_layer(model: nn.Sequential, batch: Tensor) -> None:
     for module in list(model)[:-1]:
@@ -1061,8 +1062,7 @@ def lsuv_after_activation(model: nn.Sequential, batch: Tensor) -> None:
 @mistake(
     "lsuv_init",
     "per-unit",
-    "You give each unit its own factor, as Krähenbühl's method does. LSUV has one std, and one "
-    "factor, for the whole layer.",
+    "You give each unit its own factor. LSUV has one std, and one factor, for the whole layer.",
 )
 def lsuv_per_unit(model: nn.Sequential, batch: Tensor) -> None:
     for module in model:
@@ -1076,8 +1076,8 @@ def lsuv_per_unit(model: nn.Sequential, batch: Tensor) -> None:
 @mistake(
     "lsuv_init",
     "redraws-weights",
-    "The stds are right, but the weights are new. The paper does start from orthogonal matrices; "
-    "here you rescale the weights that are there.",
+    "The stds are right, but the weights are new. The LSUV paper does start from orthogonal"
+    " matrices; here you rescale the weights that are there.",
 )
 def lsuv_redraws_weights(model: nn.Sequential, batch: Tensor) -> None:
     for module in model:

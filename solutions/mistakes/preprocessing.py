@@ -21,8 +21,8 @@ N_MINUS_ONE = (
     "divides by N, as `np.std` does."
 )
 SMALLEST_FIRST = (
-    "Your columns are right but in reverse order. `eigh` lists the smallest eigenvalue first, and "
-    "the largest should lead."
+    "Your columns are right but in reverse order. `eigh` lists the smallest eigenvalue first, and"
+    " the largest should come first."
 )
 UNSORTED = (
     "Your columns are right but not always in order. `np.linalg.eig` does not sort its eigenvalues."
@@ -388,8 +388,8 @@ def images_statistics_from_x(train: np.ndarray, x: np.ndarray, per_channel: bool
 @mistake(
     "center_images",
     "mean-image",
-    "Without `per_channel` you subtract a mean image, with a value for each position. The "
-    "contract asks for a single number.",
+    "Without `per_channel` you subtract a mean image, with a value for each position. The"
+    " exercise asks for a single number.",
 )
 def images_mean_image(train: np.ndarray, x: np.ndarray, per_channel: bool) -> np.ndarray:
     return x - train.mean(axis=(0, 2, 3) if per_channel else 0, keepdims=True)
@@ -568,8 +568,8 @@ def condition_upside_down(x: np.ndarray) -> float:
 @mistake(
     "condition_number",
     "ratio-of-stds",
-    "You have the square root of the answer. The singular values of the centred data go with "
-    "standard deviations; the eigenvalues of the covariance are variances.",
+    "You have the square root of the answer. The singular values of the centred data are"
+    " proportional to standard deviations; the eigenvalues of the covariance are variances.",
 )
 def condition_ratio_of_stds(x: np.ndarray) -> float:
     return np.linalg.cond(x - x.mean(axis=0))
@@ -597,8 +597,8 @@ def condition_not_centred(x: np.ndarray) -> float:
 @mistake(
     "condition_number",
     "diagonal-only",
-    "You compare the features' own variances, the diagonal of the covariance. That misses the "
-    "correlations, which the eigenvalues take in.",
+    "You compare the features' own variances, the diagonal of the covariance. That misses the"
+    " correlations, which the eigenvalues include.",
 )
 def condition_diagonal_only(x: np.ndarray) -> float:
     variances = x.var(axis=0)
@@ -833,8 +833,8 @@ def whiten_rotates_back(train: np.ndarray, x: np.ndarray, eps: float = 1e-5) -> 
 @mistake(
     "whiten",
     "singular-values-as-variances",
-    "You take the singular values of the centred data for eigenvalues. An eigenvalue of the "
-    "covariance is a singular value squared, over N.",
+    "You use the singular values of the centred data as eigenvalues. An eigenvalue of the"
+    " covariance is a singular value squared, over N.",
 )
 def whiten_singular_values_as_variances(
     train: np.ndarray, x: np.ndarray, eps: float = 1e-5

@@ -60,7 +60,8 @@ def l2_detached(pred: Tensor, target: Tensor) -> Tensor:
 @mistake(
     "l2_loss",
     "halved",
-    "Your loss is half of what is due. Some books put a 1/2 in front of r²; this one has none.",
+    "Your loss is half of the right value. Some books put a 1/2 in front of r²; this course does"
+    " not.",
 )
 def l2_halved(pred: Tensor, target: Tensor) -> Tensor:
     return 0.5 * ((pred - target) ** 2).sum(1).mean()
@@ -421,7 +422,7 @@ def tukey_misplaced_cube(
 @mistake(
     "tukey_loss",
     "upside-down",
-    "Inside c your loss is largest at r = 0. The cube is to be subtracted from 1.",
+    "Inside c your loss is largest at r = 0. Subtract the cube from 1.",
     ruins=("reject_outliers",),
 )
 def tukey_upside_down(
@@ -489,8 +490,8 @@ def tukey_no_prefactor(
 @mistake(
     "tukey_loss",
     "unscaled-residuals",
-    "You ignore `scale`. The constant c counts standard deviations, so it means nothing on "
-    "residuals in the target's own units.",
+    "You ignore `scale`. The constant c is a number of standard deviations, so it means nothing"
+    " on residuals in the target's own units.",
 )
 def tukey_unscaled_residuals(
     pred: Tensor, target: Tensor, scale: float = 1.0, c: float = 4.6851
@@ -582,7 +583,7 @@ def tukey_ignores_c(pred: Tensor, target: Tensor, scale: float = 1.0, c: float =
 @mistake(
     "tukey_loss",
     "gap-at-c",
-    "A residual of exactly c scales falls into neither of your pieces, and costs nothing.",
+    "A residual of exactly c × scale falls into neither of your pieces, and costs nothing.",
 )
 def tukey_gap_at_c(pred: Tensor, target: Tensor, scale: float = 1.0, c: float = 4.6851) -> Tensor:
     u = (pred - target) / scale
@@ -938,7 +939,7 @@ def kl_negated(logits: Tensor, target: Tensor) -> Tensor:
 @mistake(
     "kl_loss",
     "adds-entropy",
-    "You add the entropy of q to the cross-entropy. It is to be taken away.",
+    "You add the entropy of q to the cross-entropy. Subtract it.",
 )
 def kl_adds_entropy(logits: Tensor, target: Tensor) -> Tensor:
     log_p = F.log_softmax(logits, 1)

@@ -120,7 +120,7 @@ def stopping_counts_from_one(val_losses: list[float], patience: int) -> int:
 @mistake(
     "early_stopping_epoch",
     "returns-the-loss",
-    "You return the lowest loss. The stub asks for its index.",
+    "You return the lowest loss. The exercise asks for its index.",
 )
 def stopping_returns_the_loss(val_losses: list[float], patience: int) -> float:
     lowest, waited = math.inf, 0
@@ -137,8 +137,8 @@ def stopping_returns_the_loss(val_losses: list[float], patience: int) -> float:
 @mistake(
     "early_stopping_epoch",
     "returns-stopping-epoch",
-    "You return the epoch at which training stops. By then the model has been no better for a "
-    "while: return the best epoch before the stop.",
+    "You return the epoch at which training stops. By then the model has not improved for several"
+    " epochs: return the best epoch before the stop.",
 )
 def stopping_returns_stopping_epoch(val_losses: list[float], patience: int) -> int:
     best = 0
@@ -183,7 +183,8 @@ def stopping_compares_with_previous(val_losses: list[float], patience: int) -> i
 @mistake(
     "l2_penalty",
     "halved",
-    "Your penalty is half of what is due. Some books put ½ in front of it; this course does not.",
+    "Your penalty is half of the right value. Some books put ½ in front of it; this course does"
+    " not.",
 )
 def penalty_halved(weights: list[Tensor], strength: float) -> Tensor:
     return 0.5 * strength * torch.stack([w.square().sum() for w in weights]).sum()
@@ -268,8 +269,8 @@ def penalty_first_tensor_only(weights: list[Tensor], strength: float) -> Tensor:
 @mistake(
     "l2_penalty",
     "skips-vectors",
-    "You leave out the tensors with one axis. Sparing the biases is the caller's choice: penalise "
-    "every tensor that you are given.",
+    "You leave out the tensors with one axis. Leaving out the biases is the caller's choice:"
+    " penalise every tensor that you are given.",
 )
 def penalty_skips_vectors(weights: list[Tensor], strength: float) -> Tensor | float:
     return strength * sum(w.square().sum() for w in weights if w.ndim > 1)
@@ -289,8 +290,8 @@ def penalty_cut_from_graph(weights: list[Tensor], strength: float) -> Tensor:
 @mistake(
     "weight_decay_step",
     "missing-factor-two",
-    "Your decay is half of what is due. What is the derivative of w²? (torch's `weight_decay` has"
-    " that factor built in; `strength` does not.)",
+    "Your decay is half of the right value. What is the derivative of w²? (torch's `weight_decay`"
+    " has that factor built in; `strength` does not.)",
 )
 def decay_missing_factor_two(weight: Tensor, grad: Tensor, lr: float, strength: float) -> Tensor:
     return weight - lr * (grad + strength * weight)
@@ -331,8 +332,8 @@ def decay_grows_the_weight(weight: Tensor, grad: Tensor, lr: float, strength: fl
 @mistake(
     "weight_decay_step",
     "no-decay",
-    "This is plain SGD. `grad` belongs to the data loss alone, so the gradient of the penalty is "
-    "yours to add.",
+    "This is plain SGD. `grad` belongs to the data loss alone, so you must add the gradient of"
+    " the penalty.",
     ruins=("decay_resists_wrong_labels",),
 )
 def decay_no_decay(weight: Tensor, grad: Tensor, lr: float, strength: float) -> Tensor:
@@ -818,8 +819,8 @@ def connect_drops_rows(x: Tensor, weight: Tensor, bias: Tensor, p: float, traini
 @mistake(
     "drop_connect",
     "mask-per-sample",
-    "You draw a mask for each sample, as the paper does. The stub asks for the cheaper form, in "
-    "which the whole batch shares one.",
+    "You draw a mask for each sample, as the paper does. The exercise asks for the cheaper form,"
+    " in which the whole batch shares one.",
 )
 def connect_mask_per_sample(
     x: Tensor, weight: Tensor, bias: Tensor, p: float, training: bool
@@ -848,8 +849,8 @@ def connect_same_mask_each_call(
 @mistake(
     "drop_connect",
     "overwrites-the-weights",
-    "The result is right, but you write into `weight`, so a dropped weight would be lost for "
-    "good. Mask a copy.",
+    "The result is right, but you write into `weight`, so a dropped weight would be lost"
+    " permanently. Mask a copy.",
 )
 def connect_overwrites_the_weights(
     x: Tensor, weight: Tensor, bias: Tensor, p: float, training: bool
@@ -1150,9 +1151,24 @@ def depth_masks_branch_input(
 
 @mistake(
     "stochastic_depth",
+    "masks-branch-input-scales-output",
+    "Your scale is right, but you mask what goes into the branch. Its output need not be zero when"
+    " its input is, so mask what comes out.",
+)
+def depth_masks_branch_input_scales_output(
+    x: Tensor, branch: Callable[[Tensor], Tensor], p: float, training: bool
+) -> Tensor:
+    if not training:
+        return x + branch(x)
+    keep = torch.rand([len(x)] + [1] * (x.ndim - 1), device=x.device) >= p
+    return x + branch(keep * x) / (1 - p)
+
+
+@mistake(
+    "stochastic_depth",
     "mask-per-element",
-    "You decide for each element, which is dropout on the branch's output. One draw should settle"
-    " all of a sample.",
+    "You decide for each element, which is dropout on the branch's output. One draw should decide"
+    " for the whole sample.",
 )
 def depth_mask_per_element(
     x: Tensor, branch: Callable[[Tensor], Tensor], p: float, training: bool

@@ -76,8 +76,8 @@ def ben_saturating_activation() -> str:
 @mistake(
     "diagnose_ben",
     "says-too-much-regularisation",
-    "Ben's weight decay is mild, and the signal has faded before the first step, when weight "
-    "decay has yet to act.",
+    "Ben's weight decay is mild, and the signal has faded before the first step, when weight"
+    " decay has not acted yet.",
 )
 def ben_too_much_regularisation() -> str:
     return "too much regularisation"
@@ -86,8 +86,8 @@ def ben_too_much_regularisation() -> str:
 @mistake(
     "diagnose_ben",
     "says-learning-rate-too-low",
-    "Ben's loss is flat, but the signal has faded before the first step, when the learning rate "
-    "has yet to act.",
+    "Ben's loss is flat, but the signal has faded before the first step, when the learning rate"
+    " has not acted yet.",
 )
 def ben_learning_rate_too_low() -> str:
     return "learning rate too low"
@@ -136,10 +136,10 @@ def dev_learning_rate_too_low() -> str:
 @mistake(
     "diagnose_dev",
     "says-learning-rate-too-high",
-    "Dev's loss jumps about and the first layer's signal grows about 100-fold, as if the steps were"
-    " too long. But a lower rate makes the run worse. The growth comes from rare, huge gradients: "
-    "batch norm divides by a unit's spread in the batch, which is now and then almost zero. Ask "
-    "how many samples stand behind that spread.",
+    "Dev's loss jumps about and the first layer's signal grows about 100-fold, as if the steps"
+    " were too long. But a lower rate makes the run worse. The growth comes from rare, huge"
+    " gradients: batch norm divides by a unit's spread in the batch, which is now and then almost"
+    " zero. On how many samples is that spread measured?",
 )
 def dev_learning_rate_too_high() -> str:
     return "learning rate too high"
@@ -159,7 +159,7 @@ def dev_weights_too_small() -> str:
     "diagnose_eva",
     "says-saturating-activation",
     "Eva's tanh units are saturated, but that is a symptom: the same network trains well on other"
-    " inputs. Start at the first instrument.",
+    " inputs. Start with panel 1 of the chart.",
 )
 def eva_saturating_activation() -> str:
     return "saturating activation"
@@ -168,8 +168,8 @@ def eva_saturating_activation() -> str:
 @mistake(
     "diagnose_eva",
     "says-dead-units",
-    "Eva's stuck units are tanh units that something drives far from zero, from the first layer "
-    "on. Look upstream of them.",
+    "Eva's stuck units are tanh units that something drives far from zero, from the first layer"
+    " on. Look at what comes before them.",
 )
 def eva_dead_units() -> str:
     return "dead units"
@@ -188,8 +188,8 @@ def eva_weights_too_large() -> str:
 @mistake(
     "diagnose_finn",
     "says-weights-too-small",
-    "Small weights fade the signal a little at every layer. Finn's has a sound size, and then is"
-    " cut off at once. Look at the units just before the cut.",
+    "Small weights fade the signal a little at every layer. Finn's signal has a normal size, and"
+    " then is cut off at once. Look at the units just before the cut.",
 )
 def finn_weights_too_small() -> str:
     return "weights too small"
@@ -208,8 +208,8 @@ def finn_saturating_activation() -> str:
 @mistake(
     "diagnose_finn",
     "says-learning-rate-too-high",
-    "Long steps can kill units, as they did Zoe's. Finn's are stuck before the first step, when "
-    "the learning rate has yet to act.",
+    "Long steps can kill units, as they did Zoe's. Finn's are stuck before the first step, when"
+    " the learning rate has not acted yet.",
 )
 def finn_learning_rate_too_high() -> str:
     return "learning rate too high"
@@ -282,8 +282,8 @@ def repair_nobody(name: str, run: Run) -> dict[str, Any]:
 @mistake(
     "repair",
     "fixed-rate",
-    "You give Zoe the rate that suited the run above. The check gives her other rates, so work it"
-    " out from `run.lr`.",
+    "You give Zoe the rate that suited her in the worked case. The check gives her other rates,"
+    " so work it out from `run.lr`.",
 )
 def repair_fixed(name: str, run: Run) -> dict[str, Any]:
     return {"lr": 0.003}
@@ -292,8 +292,8 @@ def repair_fixed(name: str, run: Run) -> dict[str, Any]:
 @mistake(
     "recipe",
     "over-budget",
-    "You make more backward passes than `steps` allows. Use that argument, not a fixed number, "
-    "and share it out if you train in stages or train several networks.",
+    "You make more backward passes than `steps` allows. Use that argument, not a fixed number,"
+    " and divide it up if you train in stages or train several networks.",
     ruins=("challenge",),
 )
 def recipe_twice(
@@ -366,8 +366,8 @@ def recipe_half_prepared(
 @mistake(
     "recipe",
     "random-at-test-time",
-    "Equal rows get different classes, so something random is still at work when you predict. "
-    "Dropout stays on until the model is in eval mode; `predict` sees to that.",
+    "Equal rows get different classes, so something random is still at work when you predict."
+    " Dropout stays on until the model is in eval mode; `predict` switches to it for you.",
 )
 def recipe_in_train_mode(
     x: Tensor, y: Tensor, x_new: Tensor, steps: int, uses: Callable[[str], bool]

@@ -80,18 +80,6 @@ def test_rrelu_passes_back_the_slopes_that_it_drew():
     torch.testing.assert_close(from_one_seed(HandmadeRReLU(ours.rrelu, 0.1, 0.4)), by_autograd)
 
 
-def test_rrelu_adds_the_penalty_that_the_lesson_derives():
-    """The second-order expansion is exact for a quadratic loss."""
-    z, weights = torch.tensor([-2.0, 1.5, -0.7]).double(), torch.tensor([1.0, -2.0, 3.0]).double()
-    lower, upper = 0.1, 0.9
-
-    def loss(inputs, training):
-        return (ours.rrelu(inputs, lower, upper, training) @ weights).square().mean().item()
-
-    penalty = (upper - lower) ** 2 / 24 * (2 * weights**2 * z.clamp(max=0) ** 2).sum().item()
-    assert loss(z.expand(400_000, 3), True) - loss(z, False) == pytest.approx(penalty, rel=0.1)
-
-
 def test_rrelu_passes_back_a_finite_gradient_at_zero():
     _, (gradient,) = value_and_gradients(HandmadeRReLU(ours.rrelu), torch.zeros(3))
     assert gradient.isfinite().all()

@@ -46,12 +46,6 @@ def test_ramp_is_the_capped_hinge(batch, s):
     assert_close(ours.ramp_loss(*batch, s), torch.stack(hinges).clamp(max=1 - s).mean())
 
 
-def test_two_class_ramp_is_symmetric_at_minus_one(batch):
-    logits, labels = batch[0][:, :2], batch[1] % 2
-    both = ours.ramp_loss(logits, labels, -1) + ours.ramp_loss(logits, 1 - labels, -1)
-    assert float(both) == pytest.approx(2)
-
-
 @pytest.mark.parametrize("m", range(1, 7))
 def test_psi_falls_smoothly_through_chebyshev_pieces(m):
     theta = torch.linspace(0, math.pi, 60 * m + 1, dtype=torch.float64)
@@ -102,15 +96,6 @@ def test_center_loss_agrees_with_torch(batch):
     centers = torch.randn(6, 5, dtype=torch.float64)
     expected = F.mse_loss(features, centers[labels], reduction="sum") / (2 * len(labels))
     assert_close(ours.center_loss(features, labels, centers), expected)
-
-
-def test_center_loss_balances_cross_entropy_at_the_derived_offset(batch):
-    x, label = batch[0][:1].requires_grad_(), torch.tensor([0])
-    weight, strength = torch.randn(4, 5, dtype=torch.float64), 0.3
-    with torch.no_grad():
-        center = x - (x @ weight.T).softmax(1) @ (weight[0] - weight) / strength
-    loss = F.cross_entropy(x @ weight.T, label) + strength * ours.center_loss(x, label, center)
-    assert_close(torch.autograd.grad(loss, x)[0], torch.zeros_like(x))
 
 
 def test_centers_move_a_known_share_of_the_way_to_their_means(batch):

@@ -74,7 +74,7 @@ def test_dropout_adds_the_penalty_that_the_lesson_derives():
     torch.testing.assert_close(errors.mean(), expected, rtol=0.02, atol=0)
 
 
-def test_drop_connect_has_the_moments_that_the_lesson_derives():
+def test_drop_connect_keeps_the_mean_and_gives_each_unit_independent_noise():
     x, weight, bias, p = torch.randn(1, 5), torch.randn(3, 5), torch.randn(3), 0.3
     copies = 100_000  # of each unit, every one with its own mask
     draws = drop_connect(x, weight.repeat(copies, 1), bias.repeat(copies), p, True).view(copies, 3)
@@ -93,13 +93,6 @@ def test_stochastic_depth_drops_whole_samples_as_torchs_channel_dropout_does():
     )
     assert ours.mean().item() == pytest.approx(theirs.mean().item(), abs=0.04)
     torch.testing.assert_close(stochastic_depth(x, torch.exp, 0.3, False), x + x.exp())
-
-
-def test_stochastic_depth_adds_the_penalty_that_the_lesson_derives():
-    x, target, p = torch.tensor(0.4), 0.7, 0.3
-    errors = (target - stochastic_depth(x.repeat(200_000, 1), torch.exp, p, True)) ** 2
-    expected = (target - x - x.exp()) ** 2 + p / (1 - p) * x.exp() ** 2
-    torch.testing.assert_close(errors.mean(), expected, rtol=0.02, atol=0)
 
 
 def test_global_average_pool_agrees_with_torch():

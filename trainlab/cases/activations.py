@@ -63,7 +63,7 @@ def _on(z: Callable[[Generator], Any], settings: Settings) -> Settings:
 
 # `Close` cannot tell 1e-8 from 0, but sparsity and dead units depend on the difference.
 _EXACT_ZEROS = Holds(
-    "gives exactly 0 where the gate is shut",
+    "gives exactly 0 where z ≤ 0",
     lambda result, inputs: not result[inputs["z"] <= 0].any(),
     "some results for z ≤ 0 are not exactly 0",
 )
@@ -291,8 +291,8 @@ _RRELU_CASES = [
         partial(_large, shape=(6, 7, 8, 9), mixed=False),
         *_IN_RANGE,
         *(_own_slopes(*axis) for axis in enumerate(("sample", "channel", "row", "column"))),
-        # 3,024 uniform draws pass 0.053 less than once in ten million times, by the inequality of
-        # Dvoretzky, Kiefer and Wolfowitz. Nine slopes or fewer always do.
+        # 3,024 uniform draws exceed 0.053 less than once in ten million times, by the inequality
+        # of Dvoretzky, Kiefer and Wolfowitz. Nine slopes or fewer always do.
         Within(
             "spreads the slopes evenly from `lower` to `upper`",
             _distance_from_uniform,

@@ -37,7 +37,7 @@ def _numbers(values: Any, decimals: int = 2) -> np.ndarray:
 
 
 def _unless_broken(result: Any, inputs: Inputs) -> Any:
-    """NaN for any result that is not finite, so that all ways to overflow read alike."""
+    """NaN for any result that is not finite, so that all ways to overflow get one hint."""
     return result if all(np.isfinite(part).all() for part in leaves(result)) else np.array(np.nan)
 
 
@@ -94,7 +94,7 @@ def _softmax_cases(
 def _gap_cases(
     adapt: Callable[[Generator, Inputs], Inputs], exact: Callable[..., Tensor]
 ) -> list[Case]:
-    """Each a yes or no, so that a floor under the probabilities reads alike wherever it is put."""
+    """These record only pass or fail, so that any floor under the probabilities gets one hint."""
 
     def is_exact(result: dict[str, Any], inputs: Inputs) -> bool:
         expected = exact(*map(torch.tensor, inputs.values())).numpy()

@@ -81,7 +81,7 @@ def _mean_and_std(
     part: Any = ...,
     kind: str | None = None,
 ) -> list[Rule]:
-    """Rules on the mean and the std of `result[part]`. `given` words the input that sets `std`."""
+    """Rules on the mean and the std of `result[part]`. `given` names the input that sets `std`."""
 
     def sample(result: Any, inputs: Inputs) -> Sample:
         if kind == "uniform":
@@ -564,13 +564,13 @@ EXERCISES = [
         in_place=True,
         cases=[
             _calibration(FIRST_LAYER, "offset", 1.97, 2.03),
+            _calibration("rescales three layers whose weights are too large", "shallow", 0.5, 0.9),
+            _calibration("rescales ten layers whose weights are too small", "deep", 0.01, 0.03),
+            _calibration("rescales convolutions", "convolutional", 0.5, 0.9),
+            _calibration("rescales layers whose biases are not zero", "biased", 1.0, 2.0),
             _calibration(
-                "calibrates three layers whose weights are too large", "shallow", 0.5, 0.9
+                "rescales a layer whose output's mean is far from 0", "positive", 0.5, 0.9
             ),
-            _calibration("calibrates ten layers whose weights are too small", "deep", 0.01, 0.03),
-            _calibration("calibrates convolutions", "convolutional", 0.5, 0.9),
-            _calibration("calibrates layers whose biases are not zero", "biased", 1.0, 2.0),
-            _calibration("calibrates an output whose mean is far from 0", "positive", 0.5, 0.9),
             _calibration("corrects a std that is only a little off", "rotation", 1.07, 1.09),
             _calibration("corrects a std that is only a little off", "rotation", 0.91, 0.93),
         ],

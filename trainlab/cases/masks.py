@@ -214,7 +214,7 @@ def _distinct(dropped: np.ndarray) -> np.ndarray:
 
 
 def _excusing_ties(value: float, due: float, variance: float, dropped: np.ndarray) -> float:
-    """`due`, if copied decisions explain the miss: the rule on independence reports those."""
+    """`value`, or `due` if a mask shared along an axis explains the gap: another rule says that."""
     draws = _distinct(dropped).size
     return due if draws < dropped.size and abs(value - due) <= _room(variance, draws) else value
 

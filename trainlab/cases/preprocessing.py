@@ -11,7 +11,7 @@ from trainlab.checking import Case, Close, Exercise, Holds, Inputs
 
 Draw = Callable[[Generator], Inputs]
 
-# The column that `_with_constant` holds still. As the first, it gets an eigenvalue of exactly 0
+# The column that `_with_constant` adds. As the first column, it gets an eigenvalue of exactly 0
 # from LAPACK, where another would get a rounding error that differs between CPUs.
 CONSTANT = 0
 BLOWN_UP = 100
@@ -44,7 +44,7 @@ def _table(
 
 
 def _bytes(rng: Generator) -> Inputs:
-    """Sums and doubled ranges pass 255, and `x` dips below `train`: each wraps around in uint8."""
+    """uint8 values whose arithmetic wraps: sums exceed 255, and `x` dips below `train`."""
     train = rng.integers(60, 200, (7, 3))
     train[1], train[4] = rng.integers(25, 50, 3), rng.integers(210, 240, 3)
     x = np.stack([rng.integers(0, 20, 3), rng.integers(242, 256, 3)])
@@ -92,7 +92,7 @@ def _cloud(
 ) -> Inputs:
     """A tilted cloud with standard deviations `stds` along its axes, so its eigenvalues lie apart.
 
-    The first row is well off centre along every axis, which lets `_signs_aside` go by it.
+    The first row is well off centre along every axis, so `_signs_aside` can rely on its signs.
     """
     width = len(stds)
     scores = new = _white_scores(rng, rows, width)

@@ -95,7 +95,7 @@ def _tukey(rng: Generator, scale: Band, c: Band | None = None, **options: Any) -
     return {**_pair(rng, join=chosen["scale"] * chosen.get("c", TUKEY_C), **options), **chosen}
 
 
-def _outliers_do_not_pull(result: dict[str, Any], inputs: Inputs) -> bool:
+def _outliers_have_no_gradient(result: dict[str, Any], inputs: Inputs) -> bool:
     outside = abs(inputs["pred"] - inputs["target"]) > TUKEY_C * inputs.get("scale", 1)
     return np.allclose(result["gradient for pred"][outside], 0, atol=1e-5)
 
@@ -143,7 +143,7 @@ def _middles(values: np.ndarray) -> list[float]:
     return [np.quantile(values, 0.5, method=way) for way in ("lower", "midpoint", "higher")]
 
 
-def _is_a_reading(result: np.ndarray, inputs: Inputs) -> bool:
+def _fits_some_median(result: np.ndarray, inputs: Inputs) -> bool:
     """Whether the result follows from one of the three medians, at each of the two steps."""
     values = inputs["residuals"]
     readings = [middle for centre in _middles(values) for middle in _middles(abs(values - centre))]
@@ -152,7 +152,7 @@ def _is_a_reading(result: np.ndarray, inputs: Inputs) -> bool:
 
 EVEN_COUNT = Holds(
     "takes an even count",
-    _is_a_reading,
+    _fits_some_median,
     "the result fits neither the lower middle value, nor the upper one, nor their mean",
 )
 
@@ -312,13 +312,14 @@ EXERCISES = [
             ),
             Case(
                 partial(_tukey, shape=(3, 2), scale=(0.6, 0.8), bands=[INSIDE, HUGE]),
-                Holds("gives a huge residual no gradient", _outliers_do_not_pull),
+                Holds("gives a huge residual no gradient", _outliers_have_no_gradient),
                 observe=with_gradient("pred"),
             ),
             Case(
                 partial(_pair, shape=(2, 2), bands=[OUTSIDE], join=TUKEY_C),
                 Holds(
-                    "has a gradient, of 0, when all residuals are beyond c", _outliers_do_not_pull
+                    "has a gradient, of 0, when all residuals are beyond c",
+                    _outliers_have_no_gradient,
                 ),
                 observe=with_gradient("pred"),
             ),

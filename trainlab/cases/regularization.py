@@ -324,7 +324,9 @@ def _connect_statistics(fan_in: int, fan_out: int, p: Rate, calls: int) -> Case:
             "decides for each weight into a unit", slice(1, 2), "they drop together"
         ),
         WEIGHTS.independent(
-            "decides for each weight out of an input", slice(2, 3), "their fates are linked"
+            "decides for each weight out of an input",
+            slice(2, 3),
+            "they are not dropped independently",
         ),
     )
 

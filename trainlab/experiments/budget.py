@@ -1,4 +1,4 @@
-"""A limit on backward passes, whichever loop makes them, and a run in which they teach nothing."""
+"""Two ways to control a student's training loop: limit its backward passes, or zero them."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A classifier whose last features can be seen, and measures of how its classes lie there."""
+"""A classifier that returns its features, and measures of how close each class's features lie."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ class Geometry(NamedTuple):
 
     @property
     def ratio(self) -> float:
-        """How wide the classes are, for how far apart they lie."""
+        """How wide the classes are, relative to how far apart they lie."""
         return self.within / max(self.between, 1e-12)
 
 

@@ -1,4 +1,4 @@
-"""Two tasks with five labelled pictures a class, each with a larger task to pretrain on."""
+"""Two tasks with five labelled pictures per class, each with a larger task to pretrain on."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -96,5 +96,5 @@ class HandmadeRReLU(nn.Module):
 
     @staticmethod
     def _chain_rule(grad_out: Tensor, out: Tensor, z: Tensor) -> tuple[Tensor]:
-        """Each output over its input is the slope that was drawn. At z = 0 none shows: use 0."""
+        """An output divided by its input is the slope that was drawn. At z = 0, use 0."""
         return (grad_out * (out / z).nan_to_num(0.0, 0.0, 0.0),)

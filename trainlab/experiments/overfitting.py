@@ -56,7 +56,7 @@ class NoisyFashion:
 
 
 def noisy_fashion(n: int, side: int, wrong: float) -> NoisyFashion:
-    """`n` training images, averaged down to `side` pixels square; a share `wrong` mislabelled."""
+    """`n` training images, shrunk to `side` pixels square. A share `wrong` is mislabelled."""
     images, labels, test_images, y_test = data.fashion(n, flat=False)
     y = data.with_wrong_labels(labels, wrong)
     x, x_test = _shrunk(images, side), _shrunk(test_images, side)

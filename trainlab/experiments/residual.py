@@ -24,7 +24,7 @@ class ResidualBlock(nn.Module):
 
 
 def residual_mlp(inputs: int, width: int, depth: int, outputs: int) -> nn.Sequential:
-    """A linear stem, `depth` residual blocks and a linear head. Stem and head are Xavier-normal."""
+    """`depth` residual blocks between two linear layers, whose weights have variance 1/fan-in."""
     middle = [ResidualBlock(width) for _ in range(depth)]
     return nn.Sequential(
         _linear(inputs, width, "linear"), *middle, _linear(width, outputs, "linear")

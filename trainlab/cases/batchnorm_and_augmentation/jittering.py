@@ -96,7 +96,7 @@ def _factors_independent(results: np.ndarray, inputs: Inputs) -> bool:
 
 
 def _jittered_often(function: Function, images: Tensor, copies: int, **strengths: float) -> Tensor:
-    """An order drawn anew at each call is the right one in all of these once in 60 million."""
+    """Ten calls. Steps in a random order would be right in all ten only once in 60 million."""
     return repeated(function, images.repeat(copies, 1, 1, 1), 10, **strengths)
 
 
@@ -131,7 +131,7 @@ def _single_step(step: str, claim: str) -> Case:
             lambda *seen: spread(_own_deviations(*seen), 1),
             low=0.86,
             high=1.14,
-            found=f"the {step} factors lie {{value:.2f}} times as far from 1 as is due",
+            found=f"the {step} factors lie {{value:.2f}} times as far from 1 as expected",
             sample=sample,
         ),
         Holds(

@@ -1,8 +1,8 @@
 """Calling an augmentation several times, and the statistics that its rules share.
 
-The images are probes, from which the rules recover what was drawn. A rule that cannot measure,
-because an earlier claim is false, raises: its reading is then the same for every seed, which keeps
-the diagnosis steady.
+The images come from `probe_images`, so the rules can work out which random values were drawn. If an
+earlier rule has failed, a later one may have nothing to measure. It then raises, through `require`,
+so that the same mistake gives the same diagnosis on every seed.
 """
 
 import math
@@ -30,7 +30,7 @@ SIGMAS = 6.5
 def like(result: Any, original: Tensor) -> Tensor:
     if not isinstance(result, Tensor):
         kind = "nothing" if result is None else f"a {type(result).__name__}"
-        raise Unobservable(f"it returned {kind} where a tensor was due")
+        raise Unobservable(f"it returned {kind}, not a tensor")
     if result.shape != original.shape:
         raise Unobservable(f"a result has shape {tuple(result.shape)}, not {tuple(original.shape)}")
     return result.detach()

@@ -123,7 +123,7 @@ CASES = [
             lambda results, inputs: spread(_own_angles(results), inputs["max_degrees"]),
             low=0.8,
             high=1.2,
-            found="with max_degrees = {max_degrees}, they are {value:.2f} times as large as is due",
+            found="with max_degrees = {max_degrees}, they are {value:.2f} times the right size",
             sample=_drawn_angles,
         ),
         Holds(
