@@ -13,5 +13,5 @@ COPY docs /source/docs
 RUN PIP_NO_CACHE_DIR=1 UV_NO_CACHE=1 python /source/install.py
 WORKDIR /course
 ENV PATH=/source/.venv/bin:$PATH
-# A container's clock is on UTC, and so cannot tell what a download's times mean.
+# Some downloads give times with no zone. A container would read them as UTC, so the course must name one.
 ENTRYPOINT ["sh", "-c", "if [ -f course.toml ] && ! grep -q '^[[:space:]]*time_zone' course.toml; then echo 'Set time_zone in course.toml first: a container does not know yours.' >&2; exit 2; fi; exec autograder \"$@\"", "sh"]

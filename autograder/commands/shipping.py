@@ -19,7 +19,7 @@ def bundle(
     from autograder.shipping import bundle
 
     bundle.bundle(to, course_if_any(course))
-    print(f"Wrote {to}. Students install it with: pip install ./{to.name}")
+    print(f"Wrote {to}. Give it to students with the student guide, which says how to install it.")
 
 
 @app.command()

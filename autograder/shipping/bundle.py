@@ -10,14 +10,12 @@ from autograder.shipping import packaging
 README = """\
 # Trainlab: the students' kit
 
-You need Python 3.11 or newer. In the folder that holds the zip:
+You need Python 3.11 or newer. On Windows, on Colab, or on Linux with no NVIDIA card, follow the
+guide, trainlab/docs/student.md. On macOS, or on Linux with a card, run this in the zip's folder:
 
     python3 -m venv .venv
     .venv/bin/pip install ./{zip}
     .venv/bin/trainlab start
-
-That is for macOS, and for Linux with an NVIDIA card. The guide, trainlab/docs/student.md, has the
-commands for Windows, for Colab, and for a much smaller download on Linux with no card.
 """
 # What a student runs. Colab has all but JupyterLab, in versions that meet these bounds, and its
 # kernel stops working if pip replaces them.

@@ -38,7 +38,7 @@ NOT_REACHED = (
 
 @dataclass
 class Report:
-    """Gradescope's results, which are whole at every moment."""
+    """Gradescope's results. They list each test from the start, so can be saved at any time."""
 
     remarks: list[str] = field(default_factory=list)
     tests: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -95,7 +95,7 @@ def grade(
 
 
 def _handed_in(course: Course, submission: Path, remarks: list[str]) -> list[Rebuilt]:
-    """The student's best copy of each assignment. What they should know goes to `remarks`."""
+    """The copy of each assignment that counts. What they should know goes to `remarks`."""
     masters = {name: assignment.master for name, assignment in course.assignments.items()}
     intake, works = Intake.of(masters, People(), [], None, remarks.append), []
     with ExitStack() as stack:

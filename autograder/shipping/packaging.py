@@ -34,6 +34,7 @@ packages = {packages}
 
 
 def tree(folder: Path, under: str) -> Files:
+    """The files in `folder`, named as if it were `under`. Hidden files and caches are left out."""
     files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
     inside = {path.relative_to(folder).as_posix(): path for path in files}
     return {
@@ -44,6 +45,7 @@ def tree(folder: Path, under: str) -> Files:
 
 
 def student_files() -> Files:
+    """The package `trainlab` as a wheel lays it out, with only the students' pages of the docs."""
     files = tree(paths.PACKAGE, "trainlab") | tree(paths.NOTEBOOKS, "trainlab/notebooks")
     files |= tree(paths.DATASETS, "trainlab/datasets")
     files.pop("trainlab/datasets/rebuild.py", None)

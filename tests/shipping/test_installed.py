@@ -9,7 +9,7 @@ import pytest
 
 from autograder.authoring import lessons
 from autograder.course.folder import Course
-from autograder.shipping import bundle
+from autograder.shipping import bundle, gradescope, packaging
 from solutions import catalogue
 from tests.support import (
     FIRST,
@@ -34,11 +34,47 @@ def installed(source, folder):
     return scripts
 
 
+def names_in(path):
+    with zipfile.ZipFile(path) as archive:
+        return set(archive.namelist())
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """The scripts and the site-packages of an environment that has Trainlab's wheel."""
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", folder, ROOT)
+    scripts = installed(next(folder.glob("*.whl")), folder / "venv")
+    return scripts, next(folder.glob("venv/lib/python*/site-packages"))
+
+
+def test_the_wheel_holds_every_file_that_a_command_may_read(wheel):
+    _, site = wheel
+    wanted = packaging.student_files() | packaging.tree(paths.DOCS, "trainlab/docs")
+    wanted |= packaging.tree(lessons.LESSONS, "autograder/lessons")
+    for package in "autograder", "solutions":
+        wanted |= packaging.tree(ROOT / package, package)
+    assert [name for name in wanted if not (site / name).is_file()] == []
+
+
+def test_the_wheel_zips_the_same_files_as_a_clone(wheel, shared_course, kit, tmp_path):
+    scripts, _ = wheel
+    gradescope.gradescope(tmp_path / "clone.zip", [], Course(shared_course), True, 10)
+    for command, theirs in [("bundle", kit), ("gradescope", tmp_path / "clone.zip")]:
+        options = "--course", shared_course, "--to", "wheel.zip"
+        run(scripts / "autograder", command, *options, cwd=tmp_path)
+        assert names_in(tmp_path / "wheel.zip") == names_in(theirs)
+
+
+def test_the_wheel_refuses_a_new_lesson(wheel, tmp_path):
+    scripts, site = wheel
+    assert "clone" in run(scripts / "autograder", "new", "pooling", cwd=tmp_path, status=2).stderr
+    assert not list(site.glob("autograder/lessons/*pooling*"))
+
+
 @needs_sandbox
-def test_the_wheel(tmp_path):
-    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", tmp_path, ROOT)
-    scripts = installed(next(tmp_path.glob("*.whl")), tmp_path / "venv")
-    [site] = tmp_path.glob("venv/lib/python*/site-packages")
+def test_the_wheel_starts_and_grades(wheel, tmp_path):
+    scripts, site = wheel
     run(scripts / "trainlab", "start", "--no-launch", cwd=tmp_path)
     assert len(list(tmp_path.glob("work/*.ipynb"))) == len(paths.notebook_names())
 

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import sys
+import tomllib
 
 import pytest
 
@@ -82,6 +83,14 @@ def test_the_container_never_guesses_the_time_zone(course):
     plan = course / "course.toml"
     plan.write_text(plan.read_text().replace("# time_zone", "time_zone"))
     assert "--course" in run(*entry, "grade", "--help", cwd=course).stdout
+
+
+def test_the_container_copies_all_that_the_install_reads():
+    lines = re.findall(r"^COPY (.*) \S+$", (ROOT / "Containerfile").read_text(), re.MULTILINE)
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    folders = settings["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"]
+    files = "install.py", "pyproject.toml", "constraints.txt", "README.md", "LICENSE"
+    assert set(" ".join(lines).split()) == {*folders, *files}
 
 
 def test_the_weekly_job_runs_pytest_on_the_newest_versions():
