@@ -16,7 +16,7 @@ from autograder.cli import app
 from autograder.course.folder import Course
 from autograder.course.grading_run import grade
 from autograder.course.refitting import refit
-from autograder.course.standings import standings
+from autograder.course.standings import term
 from autograder.gradebook import marks
 from autograder.grading.options import Options
 from autograder.record.results import PASSED, WRONG, Outcome
@@ -106,7 +106,7 @@ class Term:
         return printed.getvalue()
 
     def standings(self, name=FIRST):
-        return {s.person.id: s for s in standings(Course(self.root)) if s.notebook == name}
+        return {s.person.id: s for s in term(Course(self.root)).standings if s.notebook == name}
 
     def totals(self, name=FIRST):
         """Each person's points so far, or else their status."""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 Notebooks = Annotated[
     list[str] | None, Argument(help="Such as 01 or 01_preprocessing. Default: all.")
 ]
+Assignments = Annotated[list[str] | None, Option(help="Only this assignment; may be repeated.")]
 CourseFolder = Annotated[Path, Option(help="The course folder.")]
 EditedCourse = Annotated[
     Path | None, Option(help="Follow this course folder. Default: this one, if it is one.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Exit, Option, Typer
 
-from autograder.commands.arguments import CourseFolder, Unconfined, course_at
+from autograder.commands.arguments import Assignments, CourseFolder, Unconfined, course_at
 from trainlab.paths import SECRET_PACKS
 from trainlab.running.limits import Limits
 
@@ -22,30 +22,37 @@ def grade(
         Path | None, Option(help="Keep the grades in this course. Without it nothing is stored.")
     ] = None,
     json: Annotated[bool, Option("--json", help="Print only a JSON list of results.")] = False,
-    jobs: Annotated[int | None, Option(min=1, help="Default: as many as fit.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="Notebooks at once. Default: as many as fit.")
+    ] = None,
     scheduler: Annotated[str | None, Option(help="Grade on this Dask cluster.")] = None,
     force: Annotated[bool, Option("--force", help="Also regrade what has not changed.")] = False,
-    seconds: Annotated[float, Option(min=0.1, help="For each cell or check.")] = Limits.seconds,
-    memory: Annotated[int, Option(min=512, help="MB for each notebook.")] = Limits.memory_mb,
-    disk: Annotated[int, Option(min=1, help="MB for each notebook.")] = Limits.disk_mb,
+    seconds: Annotated[float, Option(min=0.1, help="Limit on a cell or check.")] = Limits.seconds,
+    memory: Annotated[int, Option(min=512, help="Limit on a notebook, in MB.")] = Limits.memory_mb,
+    disk: Annotated[int, Option(min=1, help="Limit on its files, in MB.")] = Limits.disk_mb,
     unconfined: Unconfined = False,
-    student: Annotated[str | None, Option(help="Whose all the files are.")] = None,
+    student: Annotated[str | None, Option(help="Take all the files as this student's.")] = None,
     notebook: Annotated[
-        list[str] | None, Option(help="What the download is for. Default: what most files are.")
+        list[str] | None, Option(help="The download's assignment. Default: that of most files.")
     ] = None,
-    encoding: Annotated[str, Option(help="Of a zip's file names, such as gbk.")] = "utf-8",
+    encoding: Annotated[str, Option(help="The encoding of a zip's file names.")] = "utf-8",
 ) -> None:
     """Repair, run and judge submissions."""
     from autograder.commands.console import grade_aloud
     from autograder.grading.options import Options
 
     options = Options(
-        *(Limits(seconds, memory, disk), not unconfined, jobs, scheduler, force, student),
+        limits=Limits(seconds, memory, disk),
+        confined=not unconfined,
+        jobs=jobs,
+        scheduler=scheduler,
+        force=force,
+        student=student,
         record=bool(course or not paths),
         assignments=tuple(notebook or ()),
         encoding=encoding,
     )
-    # Inside a course, a quick look still follows its choices.
+    # Inside a course folder, a run that stores nothing still follows course.toml.
     folder = course or (Path() if not paths or SECRET_PACKS.is_dir() else None)
     raise Exit(not grade_aloud(paths or [], folder, options, json))
 
@@ -54,15 +61,16 @@ def grade(
 def roster(
     file: Annotated[Path, Argument(help="A CSV with an id column, or your LMS's grade sheet.")],
     course: CourseFolder = Path(),
-    notebook: Annotated[str | None, Option(help="Its groups are for this one only.")] = None,
+    notebook: Annotated[str | None, Option(help="Use its groups for this assignment only.")] = None,
 ) -> None:
     """Add a class list, which joins each student's ids and shows who is absent."""
     from autograder.course.roster import enrol
     from autograder.record.exceptions import assignment_called
+    from autograder.record.notices import counted
 
     opened = course_at(course)
     assignment = assignment_called(notebook, opened.lessons) if notebook else ""
-    print(f"Enrolled {enrol(opened, file, assignment)} students.")
+    print(f"Enrolled {counted(enrol(opened, file, assignment), 'student')}.")
 
 
 @app.command()
@@ -84,7 +92,7 @@ def export(
     sheet: Annotated[
         Path | None, Option(help="The sheet that your LMS exported, to fill in.")
     ] = None,
-    notebook: Annotated[list[str] | None, Option(help="Only this one; may be repeated.")] = None,
+    notebook: Assignments = None,
     column: Annotated[
         list[str] | None, Option(help="Part of the title of the column, for each --notebook.")
     ] = None,
@@ -115,14 +123,13 @@ def export(
     else:
         chosen = [each for each in found.standings if not names or each.notebook in names]
         said = tables.plain(chosen, target, partial)
-    held = [f"{each.attempt.file} is unassigned. {each.advice}" for each in found.held]
-    print(*map(printable, [*said, *held]), sep="\n")
+    print(*map(printable, [*said, *map(str, found.held)]), sep="\n")
 
 
 @app.command()
 def demo(
     folder: Annotated[Path, Argument(help="The course folder to make.")] = Path("demo"),
-    students: Annotated[int, Option(min=1)] = 30,
+    students: Annotated[int, Option(min=1, help="The size of the class.")] = 30,
     plan: Annotated[str | None, Option(help="Make weekly downloads for this plan.")] = None,
 ) -> None:
     """Make a course with a synthetic class, ready to grade."""

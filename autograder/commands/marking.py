@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from autograder.commands.arguments import CourseFolder, course_at
+from autograder.commands.arguments import Assignments, CourseFolder, course_at
 from trainlab.errors import TrainlabError
 
 app = Typer()
@@ -16,7 +16,7 @@ def marking(
     files: Annotated[list[Path] | None, Argument(help="With --read: files of marks.")] = None,
     read: Annotated[bool, Option("--read", help="Take the files into the gradebook.")] = False,
     split: Annotated[int, Option(min=1, help="How many markers share the answers.")] = 1,
-    notebook: Annotated[list[str] | None, Option(help="Only this one; may be repeated.")] = None,
+    notebook: Assignments = None,
     marked: Annotated[bool, Option("--marked", help="Also show marked answers.")] = False,
     overrule: Annotated[bool, Option("--overrule", help="Let the files win a conflict.")] = False,
     course: CourseFolder = Path(),
@@ -24,14 +24,14 @@ def marking(
     """Write pages for marking written answers, or read the marks that they give."""
     from autograder.marking import collecting, sharing
     from autograder.record.exceptions import assignment_called
-    from autograder.record.notices import printable
+    from autograder.record.notices import counted, printable
 
     if read != bool(files):
         raise TrainlabError("To take in marks, run: autograder marking --read FILE...")
     opened = course_at(course)
     if files:
         outcome = collecting.collect(opened, files, overrule)
-        counts = f"{outcome.entered} marks entered, {outcome.unchanged} there already"
+        counts = f"{counted(outcome.entered, 'mark')} entered, {outcome.unchanged} there already"
         print(
             *map(printable, outcome.problems),
             f"{counts}, {len(outcome.problems)} left out.",

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option, Typer, launch
 
-from autograder.commands.arguments import CourseFolder, course_at
+from autograder.commands.arguments import Assignments, CourseFolder, course_at
 from trainlab.files import write_atomically
 
 app = Typer()
@@ -17,13 +17,13 @@ def feedback(
     upload: Annotated[
         bool, Option("--upload", help="Also zip them for Canvas's or Moodle's bulk upload.")
     ] = False,
-    notebook: Annotated[list[str] | None, Option(help="Only this one; may be repeated.")] = None,
+    notebook: Assignments = None,
 ) -> None:
     """Write a feedback page for each student and notebook."""
     from autograder.course import records
     from autograder.course.standings import term_of
     from autograder.record.exceptions import assignment_called
-    from autograder.record.notices import printable
+    from autograder.record.notices import counted, printable
     from autograder.reporting.feedback import Feedback
     from autograder.reporting.upload import write_uploads
 
@@ -33,9 +33,9 @@ def feedback(
         term = term_of(record)
         pages = Feedback(opened, term.standings)
         said = list(write_uploads(record, term, pages, names)) if upload else []
-        print(f"Wrote {len(pages.write_all(names))} pages in {opened.folder('feedback')}.")
-    for line in said:
-        print(printable(line))
+        count = len(pages.write_all(names))
+    written = f"Wrote {counted(count, 'page')} in {opened.folder('feedback')}."
+    print(*map(printable, [written, *said]), sep="\n")
 
 
 @app.command()

@@ -37,7 +37,7 @@ class Work:
 
     standing: Standing
     team: Hashable  # the same for those who may share their work
-    cells: Mapping[int, str]  # by slot, the text of those that were worked on
+    cells: Mapping[int, str]  # the text of those that were worked on, by their slot in the master
     marked: tuple[int | None, str] | None  # the first cell with a solution marker: slot and text
 
     @property

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from autograder.copying.phrases import Phrase, Text, runs
 
 CANDIDATES = 3  # the texts that each one is compared with
-LISTED = 20  # a phrase of more groups than this points to none of them
+LISTED = 20  # a phrase that more groups than this use is no help in finding candidates
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,10 @@ class Group:
 
 
 def matches(texts: Sequence[Text], given: AbstractSet[Phrase], rule: Rule) -> list[Group]:
-    """Phrases that are `given` are no evidence, nor are those that many unlike texts use.
+    """The groups of texts that match.
 
-    Only the first of each group is counted in that, so a text that many have copied still stands
-    out.
+    Phrases that are `given` are no evidence, nor are stock phrases, which many texts use. In
+    finding those, a group counts as one text, so a text that many have copied still stands out.
     """
     groups = _groups(texts, given, rule)
     uses = Counter(phrase for group in groups for phrase in texts[group.first].phrase_set)

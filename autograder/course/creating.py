@@ -17,6 +17,7 @@ from autograder.grading.assignments import new_seed
 from autograder.plan import starting
 from autograder.plan.reading import PLAN_FILE, PlanFile, open_plan, parse
 from autograder.record import exceptions
+from autograder.record.notices import counted
 from trainlab import paths
 from trainlab.errors import TrainlabError
 from trainlab.files import write_atomically
@@ -81,7 +82,7 @@ def initialise(
 
     yield from apply_plan(root)
     count = len(Course(root).source_names())
-    yield f"{root.resolve()} is ready, with {count} assignment{'s' * (count != 1)}."
+    yield f"{root.resolve()} is ready, with {counted(count, 'assignment')}."
 
 
 def _require_configured(course: Course, course_id: str, exchange: Path | None) -> None:

@@ -91,6 +91,7 @@ class _Run:
         return [assignment_called(word, lessons) for word in self.options.assignments]
 
     def on_record(self, record: Record) -> Iterator[Result]:
+        """Put the files on record, then grade all the work that they belong to."""
         course, inbox, ids, inside = record.course, record.course.folder("submitted"), set(), []
         for path in self.paths:
             if path.exists() and path.resolve().is_relative_to(inbox):
@@ -128,7 +129,7 @@ class _Run:
         )
 
     def _settled(self, settler: Settler, works: list[Work]) -> Iterator[Result]:
-        """Grade the attempts that could count and have no result that holds. Settle each work."""
+        """Grade each attempt that could count and has no up-to-date result, and store grades."""
         keys: dict[str | None, str] = {}
 
         def holds(attempt: Attempt) -> bool:
@@ -196,7 +197,7 @@ def _unassigned(held: Held, known: Mapping[str, Assignment]) -> Result:
 
 
 def _files_of(course: Course, result: Result) -> list[Path]:
-    """Where a result is stored, and its marker's copy. Nothing, if the next run must look again."""
+    """A result's file and its copy for the formgrader; none if the next run must try again."""
     if result.status in (ERROR, UNASSIGNED):
         return []
     found = [course.result_file(result.student, result.notebook)]

@@ -73,6 +73,7 @@ def stamp(folder: Path, attempt: Attempt) -> None:
 
 
 def _state(folder: str, names: list[str]) -> str:
+    """A digest that changes when any of the folder's files does."""
     states = []
     for name in sorted(names):
         with suppress(OSError):

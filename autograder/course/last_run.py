@@ -1,4 +1,4 @@
-"""What a course's last run read and wrote. If no file of it has changed, its results stand.
+"""What a course's last run read and wrote. If none of that has changed, its results stand.
 
 Telling that needs neither nbgrader nor torch, whose imports would be most of such a run.
 """
@@ -40,6 +40,7 @@ def remember(
 
 
 def recall(root: Path, given: Sequence[Path], options: Options) -> list[Result] | None:
+    """The last run's results, if it was asked for the same and they still stand."""
     with suppress(OSError, ValueError, KeyError):
         record = json.loads((root / FILE).read_bytes())
         is_same = not options.force and record["request"] == _request(root, given, options)

@@ -135,7 +135,7 @@ def _looked_at(course: Course, attempt: Attempt, content: bytes) -> Attempt:
 
 
 def _sender(old: Fields) -> tuple[Sender, int | None]:
-    """Format 1 may still have the download's path. Otherwise the id's shape must tell the LMS."""
+    """The sender and attachment number, from the stored path or else from the id's shape."""
     student, parts = old["student"], Path(old["file"]).parts
     for claim in filter(None, map(lms_names.sender_named, parts)):
         if claim.sender.user and student.endswith(claim.sender.user):

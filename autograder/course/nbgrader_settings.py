@@ -1,7 +1,7 @@
 """Making nbgrader's export and feedback follow the record, without touching nbgrader_config.py.
 
-nbgrader also reads an nbgrader_config.json beside that file. Ours go there, except where the
-instructor has chosen otherwise.
+nbgrader also reads an nbgrader_config.json beside that file. Our settings go there, except those
+that the instructor has set.
 """
 
 import json

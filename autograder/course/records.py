@@ -26,7 +26,7 @@ from trainlab.notebook.rebuilding import Rebuilt, rebuild
 
 
 class Record:
-    """Holds facts only. `settling.Settler` derives the grades from them."""
+    """What was handed in and decided. `settling.Settler` derives the grades from it."""
 
     def __init__(self, course: Course, gradebook: Gradebook, say: Say) -> None:
         self.course, self.gradebook, self.say = course, gradebook, say

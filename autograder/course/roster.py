@@ -68,7 +68,7 @@ def _rows(path: Path) -> dict[int, Enrolment]:
         has_ids = sheet.column(*rosters.IDS) is not None and not layout
         if not (row.logins if has_ids else keys_of(row)):
             raise TrainlabError(f"{path}, line {lines[id(cells)]}: this row has no id.")
-        if row.name != "Student, Test":  # Canvas's own
+        if row.name != "Student, Test":  # the dummy that Canvas adds to every course
             found.setdefault(row, lines[id(cells)])
     return {line: row for row, line in found.items()}
 

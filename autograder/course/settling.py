@@ -1,6 +1,7 @@
 """Deriving each grade from the record, and making nbgrader's folders and gradebook show it.
 
-Settling twice changes nothing, so whatever a kill left undone is done by the next command.
+That is called settling. Doing it twice changes nothing, so if a command is killed, the next one
+finishes the job.
 """
 
 import json
@@ -77,6 +78,7 @@ class Settler:
         self._results[attempt.id] = result
 
     def settle(self, work: Work, just_graded: tuple[Attempt, Rebuilt] | None = None) -> Settled:
+        """Choose the attempt that counts. `just_graded` saves rebuilding that notebook again."""
         contenders, deadline = self.contenders(work), self._deadline(work)
         results = {attempt.id: self._current(attempt) for attempt in contenders}
         unfinished = [a for a in contenders if results[a.id].status in (PENDING, ERROR)]
@@ -125,6 +127,7 @@ class Settler:
                 )
 
     def _current(self, attempt: Attempt) -> Result:
+        """An attempt's stored result or, if it has none for the present tests, a pending one."""
         assignments = self.course.assignments
         if attempt.problem:
             return ungraded(attempt, assignments)
@@ -171,7 +174,10 @@ class Settler:
         return known | marks.valid(self.scores.marks(work.key), self.scores.bases(work.key))
 
     def _show(self, work: Work, attempt: Attempt, result: Result, at_hand: Rebuilt | None) -> None:
-        """The gradebook is written last: until then, the next command does all of this again."""
+        """Put an attempt in submitted/, autograded/, results/ and the gradebook.
+
+        The gradebook comes last, so a kill before then makes the next command do all of it again.
+        """
         (owner, name), before = work.key, self.scores.entries.get(work.key)
         entry, path = Entry(attempt.id, result.digest()), self.course.result_file(*work.key)
         copy = self.course.notebook_file("autograded", name or "", owner)
@@ -195,6 +201,7 @@ class Settler:
             self.record.gradebook.db.commit()
 
     def _enter(self, work: Work, entry: Entry, result: Result) -> None:
+        """Write the scores, keep the marks of the attempt before, and restore any that fit."""
         before, old = self.scores.entries.get(work.key), self.scores.bases(work.key)
         if result.status != GRADED:  # a submission in the gradebook would be taken for a 0
             return self.scores.note(work.key, entry, old)
@@ -218,6 +225,7 @@ class Settler:
         return self._cells[name]
 
     def _announce(self, work: Work, attempt: Attempt, before: Entry | None) -> None:
+        """Say if another attempt now counts, and why any new one does not."""
         whose, attempts = f"{work.owner}, {work.assignment}", self.record.ledger.attempts
         if before and before.attempt != attempt.id and before.attempt in attempts:
             earlier = _described(attempts[before.attempt])
@@ -245,12 +253,13 @@ class Settler:
                 self._withdraw(key, attempt, holder.get(attempt.id))
 
     def _withdraw(self, key: Key, attempt: Attempt, heir: Key | None) -> None:
+        """`heir` is the work that now has the attempt, if any does. It gets the marks too."""
         (student, name), submitted = key, self.scores.submitted.get(key)
         self.course.result_file(student, name).unlink(missing_ok=True)
         if name:
             for step in ("autograded", "feedback"):
                 shutil.rmtree(self.course.folder(step, student, name), ignore_errors=True)
-            if attempt.student != student:  # it was only filed there
+            if attempt.student != student:  # a copy that we put there, and not their own file
                 self.record.inbox.clear(student, name)
         cells = self._cells_of(name) if name and heir and submitted else None
         entered = self._entered(key)

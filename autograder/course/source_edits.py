@@ -44,8 +44,8 @@ def merged(base: Originals, theirs: list[NotebookNode], new: list[NotebookNode])
         if own := kept.get(name):
             is_edited = digest(own.source) not in (base[name][0], digest(cell.source))
             clashes += [name] * (is_edited and is_revised)
-            # Prose is known only by its place, which a revision moves. And the text of a given
-            # exercise must not be handed out once that exercise is set again.
+            # A prose cell is named after its place, so after a revision the name may be another
+            # cell's. And a given exercise's edited solution must not be handed out as its stub.
             is_same_cell = not is_revised or (grade_id(cell) and is_answer(cell) == base[name][2])
             if is_edited and is_same_cell:
                 cell.update({key: own[key] for key in ("source", "attachments") if key in own})

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import product
 
 from autograder.course.folder import Course
 from autograder.course.records import Record, opened
@@ -47,22 +48,16 @@ class Standing:
 
 @dataclass(frozen=True)
 class Term:
+    """The whole class, as the record now has it."""
+
     standings: list[Standing]  # for each person, and each assignment that anyone has begun
     people: People
     held: list[Held]
 
 
-def standings(course: Course) -> list[Standing]:
-    return term(course).standings
-
-
 def term(course: Course) -> Term:
     with opened(course) as record:
         return term_of(record)
-
-
-def standings_of(record: Record) -> list[Standing]:
-    return term_of(record).standings
 
 
 def term_of(record: Record, owners: Collection[str] | None = None) -> Term:
@@ -74,29 +69,29 @@ def term_of(record: Record, owners: Collection[str] | None = None) -> Term:
         if owners is None or work.owner in owners:
             found |= _of_members(settler, work, persons)
 
+    # An id under which only a group's work is kept is no person.
     groups = {work.owner for work in settler.works.values() if work.owner not in work.members}
     gone = settler.removed | (groups - {student for student, _ in found})
     begun = {name for _, name in [*found, *allocation.excused]}
     claims = {(s, h.attempt.assignment): h for h in allocation.held for s in h.candidates}
     begun |= {held.attempt.assignment for held in allocation.held if not held.attempt.student}
-    for student in persons.keys() - gone if owners is None else ():
-        for name in filter(begun.__contains__, assignments):
-            key, most = (student, name), assignments[name].max_score
-            if key in allocation.excused:
-                found[key] = Standing(persons[student], name, EXCUSED, most)
-            elif key not in found:
-                status, why = (UNASSIGNED, claims[key].advice) if key in claims else (ABSENT, "")
+    if owners is None:
+        for key in product(persons.keys() - gone, filter(begun.__contains__, assignments)):
+            if key not in found:
+                (student, name), held = key, claims.get(key)
+                status, why = (UNASSIGNED, held.advice) if held else (ABSENT, "")
+                most = assignments[name].max_score
                 found[key] = Standing(persons[student], name, status, most, why)
+    for key in allocation.excused & found.keys():
+        found[key] = Standing(found[key].person, key[1], EXCUSED, found[key].max_score)
     order = {name: position for position, name in enumerate(assignments)}
     keys = sorted(found, key=lambda key: (key[0], order.get(key[1] or "", -1)))
     return Term([found[key] for key in keys if key[0] not in gone], settler.people, allocation.held)
 
 
 def _of_members(settler: Settler, work: Work, persons: dict[str, Person]) -> dict[Key, Standing]:
-    settled, assignment = (
-        settler.settle(work),
-        settler.course.assignments.get(work.assignment or ""),
-    )
+    settled = settler.settle(work)
+    assignment = settler.course.assignments.get(work.assignment or "")
     result = settled.result
     marks, comments = settler.marks(work) if result.status == GRADED else ({}, {})
     status = AWAITING if any(mark.pending for mark in marks.values()) else result.status

@@ -17,7 +17,7 @@ class Task:
     cell: Cell  # the one that takes the mark
     title: str  # Markdown, such as "Question 1"
     prompt: Cell | None  # the question, if it is marked by hand
-    answers: tuple[int, ...]  # the slots that the student fills in
+    answers: tuple[int, ...]  # the master's positions of the cells that the student fills in
     section: str  # the heading of the part of the lesson that leads up to it
 
 

@@ -36,6 +36,7 @@ def register(gradebook: api.Gradebook, assignment: Assignment) -> api.Notebook:
 
 
 def _rows(cell: Any) -> dict[type, dict[str, Any]]:
+    """The kinds of row that the gradebook needs for a cell, each with its fields."""
     graded = {"max_score": points(cell), "cell_type": cell.cell_type}
     source = {
         "cell_type": cell.cell_type,

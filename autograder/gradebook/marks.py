@@ -51,7 +51,7 @@ class Mark:
         return self.by_hand or bool(self.extra or self.comment)
 
 
-Known = dict[tuple[str, Basis], Mark]  # by grade_id and basis
+Known = dict[tuple[str, Basis], Mark]  # marks, by grade_id and by what each was given for
 
 _GRADES = (
     select(CELL.c.name, GRADE.c.auto_score, GRADE.c.manual_score, GRADE.c.extra_credit)
@@ -92,7 +92,7 @@ def current(gradebook: Gradebook, notebook_id: str) -> dict[str, Mark]:
 
 
 def valid(marks: Mapping[str, Mark], given_for: Mapping[str, Basis]) -> Known:
-    """Leaves out the marks that still wait for a second look."""
+    """The marks, each with its basis, but for those that were given for an earlier answer."""
     return {
         (cell, given_for[cell]): mark
         for cell, mark in marks.items()
@@ -111,6 +111,7 @@ def keep(gradebook: Gradebook, attempt: str, marks: Known) -> None:
 
 
 def kept(gradebook: Gradebook, attempts: Collection[str]) -> Known:
+    """The marks that `keep` has stored for any of these attempts."""
     query = select(KEPT_MARK).where(KEPT_MARK.c.attempt.in_(attempts)).order_by(KEPT_MARK.c.id)
     return {
         (row.cell, Basis(*row.basis)): Mark(None, row.score, row.extra, row.comment)

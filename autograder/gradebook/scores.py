@@ -108,12 +108,16 @@ class Scores:
         return {cell: Basis(*basis) for cell, basis in (stored or {}).items()}
 
     def note(self, key: Key, entry: Entry, bases: Mapping[str, Basis]) -> None:
+        """Record which attempt a submission shows, and what its marks are given for."""
         self.db.execute(delete(ENTRY).filter_by(**_named(key)))
         self.db.execute(insert(ENTRY).values(**_named(key), **entry._asdict(), bases=dict(bases)))
         self.entries[key] = entry
 
     def show(self, key: Key, cells: Cells, bases: Mapping[str, Basis], known: Known) -> None:
-        """Set the automatic scores, with the marks in `known` that fit. Flag any other marks."""
+        """Enter the automatic scores, and each mark in `known` that was given for these `bases`.
+
+        Any other mark that the submission has stays, and is flagged for a second look.
+        """
         submitted = self.submitted.get(key) or self._add(key, cells)
         if extension := self.extensions.get(key):
             self.db.execute(delete(KEPT_EXTENSION).filter_by(**_named(key)))

@@ -6,6 +6,7 @@ from sqlalchemy import delete, insert, select, update
 from autograder.gradebook.tables import ALIAS, STUDENT
 from autograder.record.people import People, Person
 
+# The kinds of alias: a key such as a login, a whole name, another id of theirs, and a group.
 KEY, NAME, SAME, GROUP = "key", "name", "same", "group"
 DETAILS = "first_name", "last_name", "email", "lms_user_id"
 

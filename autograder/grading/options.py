@@ -12,7 +12,7 @@ class Options:
     jobs: int | None = None
     scheduler: str | None = None
     force: bool = False
-    student: str | None = None  # whose all the files are, if their paths do not say
+    student: str | None = None  # the student who handed in all the files
     record: bool = True  # whether a course keeps the results
     assignments: tuple[str, ...] = ()  # what the download is for, if its files do not say
     encoding: str = "utf-8"  # of the names in a zip that does not state it

@@ -54,7 +54,10 @@ def _completed(earlier: Attempt, seen: Attempt, is_inbox: bool) -> Attempt:
 
 
 def _would_change_a_grade(stray: Attempt, own: Iterable[Attempt]) -> bool:
-    """A plain folder may bring a first attempt at any assignment. An LMS's download may not."""
+    """Whether a file that came with another assignment is to be held.
+
+    It is if it could replace an attempt. As a first attempt, it is held only in an LMS's download.
+    """
     if any(a.assignment == stray.assignment and a.rank > 0 and not a.hold for a in own):
         return stray.effort > 0
     return bool(stray.sender.system)

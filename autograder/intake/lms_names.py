@@ -76,7 +76,7 @@ def claims(download: Download, files: Iterable[File], context: Context) -> dict[
 
 
 def sender_named(name: str) -> Claim | None:
-    """The claim of a lone name from Canvas, Moodle or Brightspace."""
+    """What one name from Canvas, Moodle or Brightspace says, with no download around it."""
     return _claim(name, {}, Context(People(), ()))
 
 
@@ -157,6 +157,7 @@ def _from_receipt(file: File, who: str) -> Sender | None:
 
 
 def _title(who: str, shared: str, titles: Collection[str], context: Context) -> str | None:
+    """The title in `who`, which is TITLE_USERNAME. `shared` is how all such names start."""
     if seen := [title for title in titles if who.startswith(f"{title}_")]:
         return max(seen, key=len)
     ends = [found.start() for found in re.finditer("_", shared)]

@@ -45,7 +45,7 @@ class Intake:
     context: Context
     say: Say
     on_record: Collection[str | None]  # the assignments that have attempts already
-    tasks: Mapping[str, Collection[str]]  # ours, by Blackboard's title or Brightspace's id
+    tasks: Mapping[str, Collection[str]]  # assignments, by Blackboard's title or Brightspace's id
 
     @classmethod
     def of(
@@ -69,7 +69,7 @@ class Intake:
     def submissions(
         self, download: Download, wanted: Sequence[str] = (), student: str | None = None
     ) -> list[Submission]:
-        """The user may say which assignments the download is for, and whose all its files are."""
+        """`wanted` and `student` are what the user gave as --notebook and --student."""
         files = [f for f in download.files if f.name not in (TIMESTAMP, SECRET)]
         files = [inner for f in files if not lms_names.is_receipt(f) for inner in unpacked(f)]
         claims = lms_names.claims(download, files, self.context)
@@ -219,7 +219,10 @@ def _best(
     claims: Mapping[File, Claim],
     looks: Mapping[File, Look],
 ) -> tuple[File, Attempt]:
-    """Worked before untouched; then the one in its own folder; the most answers; the newest."""
+    """The copy that becomes the attempt.
+
+    A worked one wins; then one in the assignment's folder, the most answers, and the newest.
+    """
 
     def merit(file: File) -> tuple[object, ...]:
         look, is_filed = looks[file], _filed_under(download, file, [notebook or ""])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from autograder.course.folder import SEED_FILE, Course
 from autograder.course.records import Record
-from autograder.course.standings import Standing, standings_of
+from autograder.course.standings import Standing, term_of
 from autograder.gradebook.marks import Mark
 from autograder.record.digests import digest
 from trainlab.notebook.cells import grade_id, is_marked_by_hand, points
@@ -40,13 +40,13 @@ def course_key(course: Course) -> str:
 
 
 def written_answers(record: Record) -> dict[str, Answer]:
-    """By id, for each piece of graded work. Partners share theirs."""
+    """Every written answer in graded work, by its id. Partners have one between them."""
     seed, found = (record.course.root / SEED_FILE).read_bytes(), {}
     questions = {
         name: list(filter(is_marked_by_hand, assignment.master.cells))
         for name, assignment in record.course.assignments.items()
     }
-    for standing in standings_of(record):
+    for standing in term_of(record).standings:
         if standing.is_markable and standing.result and (name := standing.notebook):
             for cell in questions[name]:
                 question = grade_id(cell)

@@ -24,7 +24,7 @@ class Proposal:
     id: str
     version: str
     entry: Entry
-    replaces: frozenset[str]  # the keys of what the page showed, and of what it sent before
+    replaces: frozenset[str]  # `entry_key` of what the page showed, and of its earlier downloads
 
     def __str__(self) -> str:
         return f"{self.file} has {_said(self.entry)}"
@@ -93,9 +93,8 @@ def _problem(answer: Answer, latest: list[Proposal], overrule: bool) -> str:
 
 def _said(entry: Entry) -> str:
     score, comment = entry
-    return ("no mark" if score is None else f"{score:g}") + f" with {comment[:60]!r}" * bool(
-        comment
-    )
+    mark = "no mark" if score is None else f"{score:g}"
+    return f"{mark} with {comment[:60]!r}" if comment else mark
 
 
 def _read(path: Path, course: str) -> Iterator[Proposal]:

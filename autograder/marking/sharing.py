@@ -15,6 +15,7 @@ from autograder.course.folder import Course
 from autograder.course.records import opened, rebuilt
 from autograder.marking import guides
 from autograder.marking.answers import Answer, course_key, entry_key, written_answers
+from autograder.record.notices import counted
 from trainlab.files import write_atomically
 from trainlab.notebook.cells import grade_id
 
@@ -60,7 +61,7 @@ def share_out(
     folder.parent.mkdir(mode=0o700, exist_ok=True)
     for (path, page), share in zip(pages.items(), shares.values(), strict=True):
         write_atomically(path, page)
-        yield f"Wrote {path}, with {len(share)} answers."
+        yield f"Wrote {path}, with {counted(len(share), 'answer')}."
     yield "Send each marker a page. They hold the model answers, so keep them from students."
     yield "When the files of marks come back, run: autograder marking --read FILE..."
 

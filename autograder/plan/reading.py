@@ -41,7 +41,7 @@ class PlanFile:
             raise self.fault(key, f"there is no {what} `{word}`. {advice(word, known)}")
 
     def _line(self, key: Key) -> int:
-        """tomllib keeps no positions, so this finds the longest start of the file without `key`."""
+        """tomllib keeps no positions, so this cuts lines off the end until `key` is gone."""
         lines = self.text.split("\n")
         for count in reversed(range(len(lines))):
             with suppress(tomllib.TOMLDecodeError):

@@ -25,6 +25,7 @@ class Work:
     assignment: str | None
     attempts: list[Attempt] = field(default_factory=list)  # in the order of their arrival
     members: list[str] = field(default_factory=list)  # the people whose grade it is
+    # What exceptions.csv says of it: the attempt that must count, a new due time, the real time.
     pinned: Attempt | None = None
     extension: datetime | None = None
     handed_in: datetime | None = None
@@ -36,8 +37,13 @@ class Work:
 
 @dataclass(frozen=True)
 class Held:
+    """An attempt that counts for nobody until the instructor says whose it is."""
+
     attempt: Attempt
     candidates: tuple[str, ...]  # the people whose it may be
+
+    def __str__(self) -> str:
+        return f"{self.attempt.file} is unassigned. {self.advice}"
 
     @property
     def advice(self) -> str:
@@ -65,9 +71,14 @@ class Held:
 class Allocation:
     works: dict[Key, Work] = field(default_factory=dict)  # by owner
     held: list[Held] = field(default_factory=list)
-    displaced: list[Work] = field(default_factory=list)  # by a partner's
+    displaced: list[Work] = field(default_factory=list)  # a partner's work counts in its place
     excused: set[Key] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
+
+
+def group_of(groups: Groups, student: str, assignment: str | None) -> str:
+    """The simplified name of a student's group for an assignment, or "" if they have none."""
+    return simplified(groups.get((student, assignment or "")) or groups.get((student, ""), ""))
 
 
 def apply_aliases(people: People, rulings: Iterable[Ruling]) -> None:
@@ -84,7 +95,7 @@ def allocate(
     groups: Groups,
     assignments: Collection[str],
 ) -> Allocation:
-    """`people` must have had `apply_aliases`. It gains those whom only a ruling names."""
+    """Call `apply_aliases` first. Anyone whom only a ruling names is added to `people`."""
     found = Allocation(warnings=list(_strangers(people, rulings, attempts)))
     attempts = [a for a in attempts if a.assignment is None or a.assignment in assignments]
     pins = _pins(attempts, people, rulings)
@@ -170,7 +181,7 @@ def _pins(
 
 
 def _released(attempt: Attempt, people: People, aliases: list[Ruling]) -> tuple[str, set[str]]:
-    """A held attempt's owner if that is settled by now, or else "" and the candidates."""
+    """A held attempt's owner if that is known by now, or else "" and the candidates."""
     if attempt.student:
         return "", {people.id_of(attempt.student)}
     for ruling in aliases:
@@ -183,6 +194,7 @@ def _released(attempt: Attempt, people: People, aliases: list[Ruling]) -> tuple[
 
 
 def _is_meant(attempt: Attempt, word: str) -> bool:
+    """Whether `word` names a held attempt, or its sender."""
     is_label = word.casefold() == attempt.sender.label.casefold()
     return is_label or attempt.is_called(word)
 
@@ -215,8 +227,7 @@ def _form_groups(works: dict[Key, Work], groups: Groups) -> None:
         present = [
             student
             for student in sorted(members[name])
-            if simplified(groups.get((student, assignment or "")) or groups.get((student, ""), ""))
-            == name
+            if group_of(groups, student, assignment) == name
             and works.get((student, assignment), team) is team
         ]
         team.members = present or team.members
@@ -255,6 +266,7 @@ def _pair(
 
 
 def _apply_dates(found: Allocation, people: People, rulings: Iterable[Ruling]) -> None:
+    """Apply the `excused`, `extension` and `handed in` rows. Partners share their dates."""
     shared = {(m, work.assignment): work for work in found.works.values() for m in work.members}
     seen: dict[tuple[Key, str], Ruling] = {}
     for ruling in rulings:

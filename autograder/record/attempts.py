@@ -18,7 +18,7 @@ Hold = Literal["", "nameless", "ambiguous", "stray"]
 class Sender:
     """Who handed a file in, as its path says."""
 
-    label: str  # the id that they get if they are new
+    label: str  # the student id that they get, if they are not on record yet
     system: str = ""  # the LMS, if any
     user: str = ""  # the LMS's number or username, or a folder's own name
     name: str = ""  # of a person or a group
@@ -54,11 +54,11 @@ class Attempt:
     stamped: datetime | None = None  # from a timestamp.txt written later. It sets no order
     notes: tuple[str, ...] = ()  # how this file was chosen among those beside it
     hold: Hold = ""
-    retired: bool = False  # format 1 had replaced it, and kept nothing else about it
+    retired: bool = False  # a file that a course in format 1 had replaced. It ranks lowest
 
     @property
     def rank(self) -> int:
-        """Worked above untouched, and untouched above unreadable."""
+        """2 if it is worked, 1 if untouched, 0 if unreadable. The highest rank counts."""
         return -1 if self.retired else 0 if self.problem else 2 if self.effort else 1
 
     @property

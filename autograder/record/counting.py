@@ -18,7 +18,7 @@ def latest(attempts: Sequence[Attempt]) -> Attempt:
 
 
 def contenders(attempts: Sequence[Attempt], is_late: Callable[[Attempt], bool]) -> list[Attempt]:
-    """The attempts that need a result: the latest first, back to the last that was on time."""
+    """Those that may count, and so are graded: from the latest back to the last one on time."""
     found = [latest(attempts)]
     others = [a for a in attempts if a is not found[0] and a.rank == found[0].rank]
     while others and is_late(found[-1]):

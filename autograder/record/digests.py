@@ -7,6 +7,7 @@ from pathlib import Path
 import solutions
 from trainlab import paths
 
+# The folders whose code a score, a pack's known mistakes and a test depend on.
 SCORING = paths.PACKAGE, Path(solutions.__file__).parent
 DIAGNOSING = SCORING[0] / "cases", SCORING[1] / "mistakes"
 TESTING = SCORING[0] / "cases", SCORING[0] / "runs"

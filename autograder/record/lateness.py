@@ -12,7 +12,7 @@ from autograder.record.attempts import Attempt
 class Deadline:
     work: Work
     due: datetime | None  # for the class
-    extension: timedelta | None = None  # granted through nbgrader
+    extension: timedelta | None = None  # granted through nbgrader. One in exceptions.csv wins
 
     def handed_in(self, attempt: Attempt) -> datetime | None:
         """The instructor's `handed in` is the time of the attempt that would count."""

@@ -11,5 +11,9 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def warn(sentence: str) -> None:
     print(printable(sentence), file=sys.stderr)

@@ -40,15 +40,19 @@ def student_id(name: str) -> str:
 
 
 class People:
-    """Two ids may turn out to be one person. Both stay on record, and are joined here."""
+    """Everyone on record. Two ids that turn out to be one person both stay, and are joined.
+
+    A scope is a system within which each person has just one key, such as Canvas, the logins, or
+    one Moodle assignment. So two keys in one scope are two people, even if their names are alike.
+    """
 
     def __init__(self) -> None:
         self._persons: dict[str, Person] = {}
         self._joined: dict[str, str] = {}
         self._by_key: dict[str, set[str]] = defaultdict(set)
         self._by_name: dict[str, set[str]] = defaultdict(set)
-        self._scopes: dict[str, set[str]] = defaultdict(set)  # by id: where they have a key
-        self._certain: set[tuple[str, str]] = set()  # id and scope, if not joined there by name
+        self._scopes: dict[str, set[str]] = defaultdict(set)  # by id: where each has a key
+        self._certain: set[tuple[str, str]] = set()  # the same pairs, if not guessed by name
         self._senders: dict[tuple[str, str], set[str]] = defaultdict(set)  # by scope and name
         self._learnt: set[tuple[str, Sender]] = set()
 
@@ -87,6 +91,7 @@ class People:
         self._senders[sender.scope, simplified(sender.name)].add(sender.key)
 
     def learn(self, attempt: Attempt) -> None:
+        """From now on, the key and the name of an attempt's sender lead to its student."""
         sender, student = attempt.sender, attempt.student
         self.announce(sender)
         if not student or (student, sender) in self._learnt:
@@ -94,7 +99,7 @@ class People:
         self._learnt.add((student, sender))
         self.add(Person(student, lms_name=sender.name if sender.system != CANVAS else ""))
         for other in self._by_key[sender.key] - {student} if sender.system == CANVAS else ():
-            self.join(other, student)  # a roster may have added them once more
+            self.join(other, student)  # a roster may have added them under another id
         self._by_key[sender.key].add(student)
         self._by_name[simplified(sender.name)].add(student)
         self._scopes[student] |= {sender.scope, *["login"] * (sender.system == BLACKBOARD)}
@@ -121,7 +126,7 @@ class People:
         return set(map(self.id_of, found or self._named([simplified(word)])))
 
     def whose(self, sender: Sender) -> tuple[str, set[str]]:
-        """The id under which a sender's files go, or else "" and the people whose they may be."""
+        """The id that a sender's files go under or, if that is in doubt, "" and the candidates."""
         is_anonymous = sender.system == MOODLE and not sender.name
         if not sender.system and sender.label in self._persons:
             return sender.label, set()

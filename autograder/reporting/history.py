@@ -32,6 +32,6 @@ def history(course: Course, student: str | None) -> Iterator[str]:
                     yield f"  {attempt.id} {marker:<6} {outcome:<10} {when:<20} {attempt.file}"
         for each in held:
             if not student or ids & set(each.candidates):
-                yield f"{each.attempt.file} is unassigned. {each.advice}"
+                yield str(each)
         if not (student or held):
             yield "No file is held. Name a student to see their attempts."

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course.standings import ABSENT, EXCUSED, Standing, Term
+from autograder.record.notices import counted
 from autograder.reporting.tables import grade, written
 from autograder.sheets import csv_files, layouts, rosters
 from autograder.sheets.csv_files import Sheet, simplified
@@ -96,6 +97,8 @@ def _titled(sheet: Sheet, layout: Layout, word: str, is_part_enough: bool = Fals
 
 @dataclass
 class _Column:
+    """Filling in one assignment's column, and what there is to say about it."""
+
     sheet: Sheet
     layout: Layout
     assignment: str
@@ -154,8 +157,8 @@ class _Column:
         return written(points).replace(".", "," if has_comma else ".")
 
     def summary(self, target: Path) -> Iterator[str]:
-        title = self.sheet.header[self.index]
-        yield f"Filled in {self.count} grades of {self.assignment} under {title!r} in {target}."
+        title, grades = self.sheet.header[self.index], counted(self.count, "grade")
+        yield f"Filled in {grades} of {self.assignment} under {title!r} in {target}."
         for remark, who in self.remarks.items():
             yield f"{remark}: {'; '.join(who)}" if who else f"{remark}."
         if self.missing:

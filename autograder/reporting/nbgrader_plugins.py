@@ -80,6 +80,7 @@ class Feedback(Exporter):
     def from_filename(
         self, filename: str, resources: Any = None, **_: Any
     ) -> tuple[Any, dict[str, Any]]:
+        """nbgrader calls this for each notebook in autograded/."""
         student, name = (resources["nbgrader"][key] for key in ("student", "assignment"))
         try:
             with opened(self.course) as record:

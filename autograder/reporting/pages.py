@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from autograder.course import safe_text
+from autograder.record.notices import counted
 from trainlab.markup import inline_code
 from trainlab.notebook.cells import Cell
 
@@ -15,7 +16,7 @@ def _late(seconds: float) -> str:
     """Canvas says only that a file is late, which the record keeps as one second."""
     hours, minutes = divmod(math.ceil(seconds / 60), 60)
     counts = {"day": hours // 24, "hour": hours % 24, "minute": minutes} if seconds > 1 else {}
-    return " ".join([*(f"{n} {unit}{'s' * (n > 1)}" for unit, n in counts.items() if n), "late"])
+    return " ".join([*(counted(n, unit) for unit, n in counts.items() if n), "late"])
 
 
 def _markdown(source: str, mathml: bool, attachments: Any = None) -> Markup:

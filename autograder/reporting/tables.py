@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autograder.course.folder import Course
 from autograder.course.standings import ABSENT, AWAITING, EXCUSED, Standing
+from autograder.record.notices import counted
 from autograder.record.results import GRADED, UNREADABLE
 from autograder.sheets import csv_files
 from autograder.sheets.csv_files import Sheet
@@ -39,7 +40,7 @@ def plain(everyone: Sequence[Standing], target: Path, partial: bool) -> Iterator
         ]
 
     write(target, COLUMNS, list(map(row, everyone)))
-    yield f"Wrote {len(everyone)} rows to {target}."
+    yield f"Wrote {counted(len(everyone), 'row')} to {target}."
 
 
 def final(
@@ -69,7 +70,7 @@ def final(
         rows.append([student, *cells, written(mean and 100 * mean)])
     write(target, ["student", *names, "final"], rows)
 
-    yield f"Wrote {len(rows)} rows to {target}."
+    yield f"Wrote {counted(len(rows), 'row')} to {target}."
     yield from (f"{reason}: {'; '.join(who)}" for reason, who in left.items())
     begun = {standing.notebook for standing in everyone if standing.attempt}
     if unset := [name for name in names if weights[name] and name not in begun]:

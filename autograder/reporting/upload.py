@@ -17,6 +17,7 @@ from autograder.course.standings import AWAITING, EXCUSED, Standing, Term
 from autograder.course.teams import teams
 from autograder.intake.lms_names import CANVAS_NAME
 from autograder.record.attempts import CANVAS, MOODLE, Attempt
+from autograder.record.notices import counted
 from autograder.record.results import UNASSIGNED, UNREADABLE
 from autograder.reporting.feedback import Feedback
 from autograder.sheets.csv_files import simplified
@@ -53,15 +54,15 @@ def write_uploads(
             if chosen := [address for address in addresses[name] if address.system == system]:
                 files = _for_canvas if system == CANVAS else _for_moodle
                 write_atomically(path, _zipped(dict(f for a in chosen for f in files(a, feedback))))
-                count += 1
-                yield f"Wrote {path}, with feedback on {len(chosen)} submissions. {advice}"
+                count, sent = count + 1, counted(len(chosen), "submission")
+                yield f"Wrote {path}, with feedback on {sent}. {advice}"
         yield from _remarks(name, own, addresses[name], feedback)
     if not count:
         yield "No zip was written: no graded work came in a download from Canvas or Moodle."
 
 
 def _addresses(record: Record, term: Term) -> dict[str | None, list[Address]]:
-    """By assignment."""
+    """Where in an LMS each assignment's feedback can be sent."""
     people, allocation = record.allocation()
     groups = teams(record, term)
     ready = {(s.person.id, s.notebook): s for s in term.standings if _is_ready(s)}
@@ -94,7 +95,7 @@ def _is_ready(standing: Standing) -> bool:
 
 
 def _is_addressable(attempt: Attempt) -> bool:
-    """A file that came in another assignment's download has that assignment's numbers."""
+    """Whether its name has an LMS's numbers, for this assignment and not for another."""
     sender = attempt.sender
     if sender.system == MOODLE:
         return bool(sender.user) and sender.task == attempt.assignment
@@ -107,7 +108,8 @@ def _for_canvas(address: Address, feedback: Feedback) -> Iterator[tuple[str, str
     It hands the file out under that attachment's name, so it must be of the same type.
     """
     newest, *older = sorted(address.uploads, key=lambda upload: -(upload.number or 0))
-    # An untouched notebook may have come along with another assignment. Canvas then ignores it.
+    # If the newest is untouched, it may have been attached to another assignment, and Canvas would
+    # then ignore its number. So the newest worked one is named too.
     spare = [upload for upload in older if upload.effort] if newest.rank == 1 else []
     standing = address.readers[0]
     page = feedback.write(standing)

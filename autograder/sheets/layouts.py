@@ -19,7 +19,7 @@ class Layout:
     students: list[Row]  # the rows that stand for one
     gradable: dict[int, str]  # each column's title, without what the LMS adds to it
     out_of: Callable[[Row, int], str]  # a row's and a column's points, as the sheet has them
-    # Columns of `Enrolment`'s fields that their titles, which may be translated, do not give.
+    # Where fields of `Enrolment` are, if titles cannot tell, as when they are translated.
     columns: dict[str, int | None] = field(default_factory=dict)
     excused: str = ""  # what a cell holds for an excused student
 
@@ -105,9 +105,7 @@ def _moodle(sheet: Sheet) -> Layout | None:
     columns = {"participant": ids, "name": ids + 1 if name is None and not is_english else name}
     return Layout(
         students,
-        {}
-        if grade is None
-        else {grade: ""},  # the sheet is of one assignment, and does not name it
+        {} if grade is None else {grade: ""},  # the sheet does not name its one assignment
         lambda row, _: "" if most is None else row[most],
         columns | {"email": next(emails, sheet.column("Email address"))},
     )

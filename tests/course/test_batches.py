@@ -16,7 +16,7 @@ import pytest
 from autograder.course import last_run
 from autograder.course.creating import initialise
 from autograder.course.folder import Course
-from autograder.course.standings import standings
+from autograder.course.standings import term
 from autograder.grading import jobs
 from autograder.grading.options import Options
 from autograder.record import digests
@@ -46,7 +46,8 @@ from trainlab.running.limits import Limits
 
 
 def standing(root, student):
-    return next(s for s in standings(Course(root)) if (s.person.id, s.notebook) == (student, FIRST))
+    everyone = term(Course(root)).standings
+    return next(s for s in everyone if (s.person.id, s.notebook) == (student, FIRST))
 
 
 def start_grading(root):

@@ -1,6 +1,5 @@
 """Feedback, the class report, and the copy that the formgrader shows."""
 
-
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
@@ -8,6 +7,7 @@ from nbconvert import HTMLExporter
 
 from autograder.authoring import lessons
 from autograder.course.folder import Course
+from autograder.reporting import nbgrader_plugins
 from autograder.reporting.report import class_report
 from autograder.synthetic import working
 from tests.markers import chromium, needs_chromium
@@ -191,6 +191,15 @@ def test_a_students_text_stays_text(course):
     for page in (feedback(course)["ada"], class_report(Course(course)), shown):
         assert not live(page)
         assert "marker()" in words(page)
+
+
+def test_nbgraders_feedback_excuses_those_whom_ours_does(term, monkeypatch):
+    term.grade({f"ada/{FILE}": earning(7)})
+    term.exceptions("ada,00,excused,")
+    monkeypatch.chdir(term.root)
+    resources = {"nbgrader": {"student": "ada", "assignment": FIRST}}
+    page, _ = nbgrader_plugins.Feedback().from_filename(FILE, resources)
+    assert "You are excused" in page and "7 of 9" not in words(page)
 
 
 @needs_chromium

@@ -89,7 +89,7 @@ def test_a_marker_works_with_keys_and_can_leave_and_come_back(graded):
         elsewhere.page.get_by_text("Loaded 4 marks").wait_for()
         elsewhere.press("2")  # a correction, after the first file was read
         second = elsewhere.download("second.json")
-    assert "1 marks entered, 3 there already" in graded.run("marking", "--read", second, first)
+    assert "1 mark entered, 3 there already" in graded.run("marking", "--read", second, first)
 
     order = [next(s for s, text in ANSWERS.items() if text[:8] in shown) for shown in seen]
     slip = "Say *why*: 1 f q"
