@@ -30,7 +30,8 @@ def start(
     added = workspace.add_missing(folder)
     kept = len(paths.notebook_names()) - len(added)
     place = folder.resolve() if folder == Path() else folder
-    print(f"{place}: {len(added)} notebooks added, {kept} kept as they were.", flush=True)
+    count = "1 notebook" if len(added) == 1 else f"{len(added)} notebooks"
+    print(f"{place}: {count} added, {kept} kept unchanged.", flush=True)
     if not launch:
         return
     command = [sys.executable, "-m", "jupyterlab"]
