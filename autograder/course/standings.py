@@ -82,8 +82,11 @@ def term_of(record: Record, owners: Collection[str] | None = None) -> Term:
                 status, why = (UNASSIGNED, held.advice) if held else (ABSENT, "")
                 most = assignments[name].max_score
                 found[key] = Standing(persons[student], name, status, most, why)
-    for key in allocation.excused & found.keys():
-        found[key] = Standing(found[key].person, key[1], EXCUSED, found[key].max_score)
+    found |= {
+        key: Standing(each.person, each.notebook, EXCUSED, each.max_score)
+        for key, each in found.items()
+        if key in allocation.excused
+    }
     order = {name: position for position, name in enumerate(assignments)}
     keys = sorted(found, key=lambda key: (key[0], order.get(key[1] or "", -1)))
     return Term([found[key] for key in keys if key[0] not in gone], settler.people, allocation.held)

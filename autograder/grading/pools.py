@@ -40,7 +40,7 @@ def cluster(address: str) -> Iterator[Pool]:
         from distributed import Client
     except ImportError:
         raise TrainlabError(
-            'A cluster needs the `cluster` extra: pip install ".[cluster]".'
+            "A cluster needs Trainlab's `cluster` extra. In a clone: python3 install.py cluster"
         ) from None
     try:
         client = Client(address, timeout=10, set_as_default=False)

@@ -79,7 +79,11 @@ def _places(
     is_incomplete = (must_fill_all or columns) and len(found) < len(names)
     if not found or is_incomplete or len(set(found.values())) < len(found):
         listed = "; ".join(sheet.header[c] for c in layout.gradable) or "none: add one in the LMS"
-        raise TrainlabError(f"Say which column to fill with --column. The sheet has: {listed}.")
+        unclear = [word for word, name in zip(columns, names, strict=False) if name not in found]
+        cause = f"No single column has `{unclear[0]}` in its title. " if unclear else ""
+        raise TrainlabError(
+            f"{cause}Say which column to fill with --column. The sheet has: {listed}."
+        )
     return found
 
 

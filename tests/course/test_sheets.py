@@ -221,3 +221,10 @@ def test_no_export_writes_over_another(term, tmp_path):
         term.run("export", "--partial", *options)
     written = {path.name: len(table(path)[0]) for path in term.root.glob("results/*.csv")}
     assert written == {"grades.csv": 14, "final.csv": 4, "grades-filled.csv": 4}
+
+
+def test_a_column_that_the_sheet_lacks_is_named(term):
+    term.grade({f"ada_101_9001_{FILE}": earning(7)})
+    sheet = "Student,ID,Section,Lab 10 (7)\nAda,101,A,"
+    with pytest.raises(TrainlabError, match=r"No single column has `Lab 1`.*has: Lab 10"):
+        term.fill(sheet, "--notebook", "00", "--column", "Lab 1")
