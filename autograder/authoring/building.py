@@ -7,11 +7,10 @@ import nbformat
 
 from autograder.authoring import pictures
 from autograder.authoring.composing import source_notebook
-from autograder.authoring.packing import equivalent, make_packs
+from autograder.authoring.packing import make_packs, public_packs_are_current
 from autograder.authoring.releasing import released
 from trainlab import paths
 from trainlab.checking import packs
-from trainlab.errors import TrainlabError
 from trainlab.files import write_atomically
 
 
@@ -24,13 +23,8 @@ def stale(notebook: str) -> Iterator[tuple[Path, bytes]]:
     if not path.exists() or path.read_text(encoding="utf-8") != text:
         yield path, text.encode()
 
-    fresh = packs.encode(make_packs(notebook))
-    try:
-        is_current = equivalent(notebook, packs.decode(fresh), packs.public(notebook))
-    except TrainlabError:
-        is_current = False
-    if not is_current:
-        yield paths.PUBLIC_PACKS / f"{notebook}.json", fresh
+    if not public_packs_are_current(notebook):
+        yield paths.PUBLIC_PACKS / f"{notebook}.json", packs.encode(make_packs(notebook))
 
 
 def build(notebook: str) -> list[Path]:

@@ -16,7 +16,7 @@ from trainlab.checking.diagnosis.naming import agreement
 from trainlab.checking.judging import judge_profile, profile
 from trainlab.checking.local import attempt
 from trainlab.checking.observing import observe
-from trainlab.checking.packs import Pack, Packs, public
+from trainlab.checking.packs import Pack, Packs, decode, encode, public
 from trainlab.checking.records import KnownMistake, Profile, Trial
 from trainlab.checking.spec import Check
 from trainlab.errors import TrainlabError
@@ -25,14 +25,21 @@ PUBLIC_SEED = 0
 
 
 def make_packs(notebook: str, seed: int = PUBLIC_SEED, with_mistakes: bool = True) -> Packs:
-    """A pack for each check of `notebook`. Any seed but the public one makes secret packs."""
-    known = catalogue.load(notebook)
-    packs = {}
+    """A pack for each check of `notebook`. Any seed but the public one makes secret packs.
+
+    Only an answer that has passed the public pack meets the secret one. So a secret pack records
+    only the mistakes that the stored public pack lets through.
+    """
+    known, packs = catalogue.load(notebook), {}
+    mistakes = known.mistakes if with_mistakes else []
+    if mistakes and seed != PUBLIC_SEED:
+        caught = {(name, m.name) for name, pack in public(notebook).items() for m in pack.mistakes}
+        mistakes = [m for m in mistakes if (m.exercise, m.name) not in caught]
     for name, check in registry.checks(notebook).items():
         packs[name] = _drawn(notebook, check, seed)
         if isinstance(check, Exercise):
-            mistakes = [m for m in known.mistakes if m.exercise == name and with_mistakes]
-            packs[name] = _recorded(check, packs[name], known.references[name], mistakes)
+            its_own = [m for m in mistakes if m.exercise == name]
+            packs[name] = _recorded(check, packs[name], known.references[name], its_own)
     return packs
 
 
@@ -50,11 +57,20 @@ def require_usable_public_packs(notebook: str) -> None:
     raise TrainlabError(f"The public checks of {notebook} are stale: run `autograder build`.")
 
 
-def equivalent(notebook: str, ours: Packs, theirs: Packs) -> bool:
-    """Whether two sets of packs differ by no more than two CPUs' arithmetic does."""
-    checks = registry.checks(notebook)
-    return ours.keys() == theirs.keys() and all(
-        _equivalent(check, ours[name], theirs[name]) for name, check in checks.items()
+def public_packs_are_current(notebook: str) -> bool:
+    """Whether new packs would differ from the stored ones by no more than two CPUs' rounding.
+
+    The mistakes are not run. They are compared by a digest of their code, since a wrong result
+    may depend on something that varies between machines, such as the sign of an eigenvector.
+    """
+    try:
+        stored = public(notebook)
+    except TrainlabError:
+        return False
+    fresh = decode(encode(make_packs(notebook, with_mistakes=False)))
+    return fresh.keys() == stored.keys() and all(
+        _equivalent(check, fresh[name], stored[name])
+        for name, check in registry.checks(notebook).items()
     )
 
 
@@ -97,7 +113,6 @@ def _without_code(found: Profile) -> Profile:
 
 
 def _equivalent(check: Check, ours: Pack, theirs: Pack) -> bool:
-    """Mistakes are compared by their code: a wrong result may hang on a sign that LAPACK chose."""
     trials = [[vars(trial) for trial in pack.trials] for pack in (ours, theirs)]
     if ours.made_from != theirs.made_from or not Close("").alike(trials[0], trials[1], {}):
         return False

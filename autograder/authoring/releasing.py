@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, SaveCells
+from nbgrader.preprocessors import CheckCellMetadata, ClearHiddenTests, ClearSolutions, SaveCells
 from traitlets.config import Config
 
 from trainlab.notebook.cells import metadata
@@ -34,6 +34,7 @@ STEPS = [
 ]
 # `nbgrader generate_assignment` saves the cells to the gradebook between these two stages.
 _BLANKING, _HIDING = STEPS[: STEPS.index(SaveCells)], STEPS[STEPS.index(SaveCells) + 1 :]
+_HIDING.remove(CheckCellMetadata)  # slow, and the first stage has already run it
 
 
 def blanked(source: NotebookNode, config: Config | None = None) -> NotebookNode:
