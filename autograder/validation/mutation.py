@@ -1,7 +1,8 @@
 """The deep gate on the cases' strength: cosmic-ray's mutants of the solutions must be rejected.
 
 A surviving mutant counts against the cases, unless `solutions/equivalents/TOPIC.toml` gives its
-changed line and the reason why it is still a correct answer.
+changed line and the reason why it is still a correct answer. For an open-ended exercise, where
+whatever passes the tests is right, the key "*" stands for every line.
 """
 
 import multiprocessing
@@ -25,6 +26,7 @@ from trainlab.errors import TrainlabError
 from trainlab.paths import topic
 
 LEAST_REJECTED = 0.98
+ANY_LINE = "*"
 CPU_SECONDS = 60
 SPARE_BYTES = 2**31
 # These make a TypeError of any float arithmetic, and would only flatter the count.
@@ -45,19 +47,22 @@ def gate(notebook: str) -> Iterator[Finding]:
         return all(verdict_for(c, checks, namespace, public, secret).passed for c in graded)
 
     rejected, excused, survivors = 0, 0, []
+    unused = {(name, line) for name, lines in equivalents.items() for line in lines}
     for name, reference in known.references.items():
         accepted(reference, reference.source())  # warms up what each fork would load again
         for line, source in mutants(reference.source()):
             survives = _holds_in_a_fork(accepted, reference, source)
             if not survives:
                 rejected += 1
-            elif line in equivalents.get(name, {}):
+            elif keys := {line, ANY_LINE} & equivalents.get(name, {}).keys():
                 excused += 1
+                unused -= {(name, key) for key in keys}
             else:
                 survivors.append(f"{name} survives with: {line}")
     total = rejected + len(survivors)
     summary = f"{rejected} of {total} mutants rejected; {excused} more are listed as still right"
-    report = "\n".join([summary, *survivors])
+    stale = [f"{name} has no survivor for its listed line: {line}" for name, line in sorted(unused)]
+    report = "\n".join([summary, *survivors, *stale])
     enough = rejected >= LEAST_REJECTED * total
     yield Finding("mutants", note=report) if enough else Finding("mutants", report)
 
@@ -67,7 +72,7 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
     try:
         from cosmic_ray import ast, mutating, plugins
     except ImportError:
-        raise TrainlabError('Mutation needs the `deep` extra: pip install ".[deep]".') from None
+        raise TrainlabError("Mutation needs cosmic-ray: run `python3 install.py deep`.") from None
 
     lines, nodes = source.splitlines(), list(ast.ast_nodes(ast.get_ast(source)))
     solution = _solution_rows(lines)

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from autograder.validation.mutation import mutants
+from autograder.validation import mutation
 from tests.support import FIRST, copy_of_the_project, run
 
 LESSON, SOLUTION = f"lessons/{FIRST}.md", "solutions/getting_started.py"
@@ -66,6 +66,21 @@ def test_the_gate_can_fail(tmp_path, gate):
 
 def test_all_that_a_student_may_write_is_mutated():
     marked = "def f(x):\n  x = x + 1\n  ### BEGIN SOLUTION\n  return x * 3\n  ### END SOLUTION\n"
-    assert all(line.startswith("return") for line, _ in mutants(marked))
+    assert all(line.startswith("return") for line, _ in mutation.mutants(marked))
     to_mend = "def f(x):\n    x = x + 1\n    return x * 3\n"
-    assert {"x = x - 1", "return x / 3"} <= {line for line, _ in mutants(to_mend)}
+    assert {"x = x - 1", "return x / 3"} <= {line for line, _ in mutation.mutants(to_mend)}
+
+
+def test_listed_mutants_are_excused_and_stale_entries_named(tmp_path, monkeypatch):
+    (tmp_path / "equivalents").mkdir()
+    listed = '[accuracy]\n"*" = "Any."\n[sgd_step]\n"pass" = "Right."\n"gone" = "Old."'
+    (tmp_path / "equivalents" / "getting_started.toml").write_text(listed)
+    monkeypatch.setattr(mutation, "SOLUTIONS", tmp_path)
+    monkeypatch.setattr(mutation, "mutants", lambda source: [("pass", source)])
+    monkeypatch.setattr(mutation, "_holds_in_a_fork", lambda *_: True)
+    [finding] = mutation.gate(FIRST)
+    assert finding.problem.splitlines() == [
+        "0 of 1 mutants rejected; 2 more are listed as still right",
+        "numerical_gradient survives with: pass",
+        "sgd_step has no survivor for its listed line: gone",
+    ]
