@@ -1,5 +1,6 @@
 """Each command as users type it."""
 
+import shutil
 import statistics
 import sys
 from collections.abc import Iterator
@@ -30,9 +31,9 @@ def help_against_torch(folder: Path, seed: int) -> Iterator[Row]:
 def each_command(folder: Path, seed: int) -> Iterator[Row]:
     """Small is one notebook, or a class of `SMALL`; large is all, or a class of `LARGE`."""
 
-    def row(title: str, small: Run | None = None, large: Run | None = None) -> Row:
+    def row(title: str, small: Run | None = None, large: Run | None = None, note: str = "") -> Row:
         costs = [run and cost(*run[0].split(), cwd=run[1]) for run in (small, large)]
-        return f"`{title}`", *(f"{found.seconds:.1f}" if found else "" for found in costs)
+        return f"`{title}`{note}", *(f"{found.seconds:.1f}" if found else "" for found in costs)
 
     yield row("trainlab start", large=("trainlab start new --no-launch", folder))
     for name in paths.notebook_names():
@@ -47,7 +48,17 @@ def each_command(folder: Path, seed: int) -> Iterator[Row]:
     )
     for line in ("autograder outline", "autograder bundle", "autograder gradescope"):
         yield row(line, large=(line, folder))
+    for build in ("first", "second"):  # only the first has to run the solved notebook
+        yield row("autograder site", ("autograder site 00", folder), note=f" of 00, {build} build")
+    clone = _copy_of_the_sources(folder / "clone")  # since `new` writes among them
+    yield row("autograder new", ("env PYTHONPATH=. autograder new pooling", clone))
     roots = [course_with(students, folder, seed + 1).root for students in (SMALL, LARGE)]
     names = "grade", "marking", "feedback", "report", "export", "export --final"
     for line in (f"autograder {name}" for name in names):
         yield row(line, *((line, root) for root in roots))
+
+
+def _copy_of_the_sources(target: Path) -> Path:
+    for name in ("trainlab", "autograder", "solutions", "lessons", "notebooks", "datasets"):
+        shutil.copytree(paths.PACKAGE.parent / name, target / name)
+    return target
