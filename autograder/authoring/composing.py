@@ -31,7 +31,6 @@ METADATA = {
     "language_info": {"name": "python"},
 }
 SOLUTION_MARKER = re.compile(r"^[ \t]*### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
-SELF_STUDY_ANSWER = "*Your answer, for your own use.*"
 
 
 def source_notebook(name: str, plan: Plan | None = None) -> NotebookNode:
@@ -164,7 +163,7 @@ class _Composer:
             raise self.fault(f"asks `{name}`, which has no model answer in solutions/answers/")
         if self.fitting.questions is not None and name not in self.fitting.questions:
             yield _task(name, title, ["self-study", "not marked"], block.cell.source)
-            yield new_markdown_cell(SELF_STUDY_ANSWER, id=name)
+            yield new_markdown_cell(wording.SELF_STUDY_ANSWER, id=name)
             return
         points = self.fitting.points.get(name, block.points)
         bonus = name in self.fitting.bonus

@@ -19,7 +19,7 @@ def start(wanted: str) -> tuple[str, list[Path]]:
     if paths.PACKAGE in paths.NOTEBOOKS.parents:
         raise TrainlabError(
             "A new lesson would be lost when this Trainlab is reinstalled. "
-            "Install it from a clone, with `pip install --editable .`, and run this again."
+            "Clone Trainlab, run `python3 install.py` there, and use that installation."
         )
     if not (match := NAME.fullmatch(re.sub(r"[ -]", "_", wanted.strip().lower()))):
         raise TrainlabError(f"Name the lesson with letters, digits and _, not {wanted!r}.")

@@ -15,6 +15,7 @@ GUIDANCE = (
     "`%pip install ./trainlab-kit.zip` in a new cell before the set-up cell. To hand in, choose "
     "File, Download, Download .ipynb."
 )
+SELF_STUDY_ANSWER = "*Your answer, for your own use.*"
 
 
 def points(count: float, bonus: bool = False) -> str:

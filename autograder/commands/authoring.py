@@ -112,7 +112,7 @@ def site(
     from autograder.authoring.composing import source_notebook
     from autograder.plan.choices import Plan
     from autograder.record.exceptions import assignment_called
-    from autograder.site.publishing import publish
+    from autograder.site.publishing import FOLDER, publish
 
     root = course or Path()
     if opened := course_if_any(course):
@@ -122,5 +122,5 @@ def site(
     else:
         plan, cache = Plan(), Path("build/site-runs")
         sources = {name: source_notebook(name) for name in lessons.names(notebooks)}
-    publish(sources, plan, target := to or root / "site", cache)
+    publish(sources, plan, target := to or root / FOLDER, cache)
     print(f"Wrote {target / 'index.html'}")

@@ -6,13 +6,24 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
-from trainlab.notebook.cells import Cell, is_answer, is_demonstration, is_test
+from autograder.authoring import wording
+from trainlab.notebook.cells import Cell, is_answer, is_demonstration, is_test, metadata
 
 PRIVATE_TAG = "private"  # on a demonstration whose solved output would give an answer away
-EMBEDDED = re.compile(r'src="data:image/png;base64,([^"]+)"')
+DIAGRAM = re.compile(r'<img alt="([^"]*)" width="(\d+)" src="data:image/png;base64,([^"]+)">')
+PART_HEADING = re.compile(r"# Part (\d+): ")
+PART_ROW = re.compile(r"^\| (\d+) \| ([^|]+) \|", re.MULTILINE)
+GUIDANCE = (
+    "This page shows the results of a solved run. To solve the exercises yourself, "
+    "[install the course](student.md). The [glossary](glossary.md) explains the terms."
+)
+PRIVATE = "This result is left out, because it would give an answer away."
+TO_MEND = "This program still has its bug. The results below come from a mended one."
+SLIDERS = "In the notebook, the next figure has sliders. Here it shows their first setting."
 
 Outputs = Mapping[str, Sequence[Cell]]  # by cell id
 
@@ -22,42 +33,87 @@ class Page:
     name: str
     text: str = ""
     pictures: dict[str, bytes] = field(default_factory=dict)
+    cover: str = ""  # the address of its first diagram
 
-    def add_picture(self, content: str) -> str:
-        """Keep a base64 PNG as a file of the site, and return its address."""
+    def figure(self, png: str, alt: str, width: object) -> str:
+        """Keep a base64 PNG as a file of the site, and return the HTML that shows it."""
         address = f"figures/{self.name}-{len(self.pictures) + 1}.png"
-        self.pictures[address] = base64.b64decode(content)
-        return address
+        self.pictures[address] = base64.b64decode(png)
+        size = f' width="{width}"' if width else ""
+        picture = f'<img src="{address}" alt="{html.escape(" ".join(alt.split()))}"{size}>'
+        return f'<p class="figure"><a href="{address}">{picture}</a></p>'  # a tap enlarges it
 
 
 def shows_outputs(cell: Cell) -> bool:
     return is_demonstration(cell) and PRIVATE_TAG not in cell["metadata"]["tags"]
 
 
+def part_link(page_name: str, number: object, title: str) -> str:
+    return f"[{title}](#{_part_label(page_name, number)})"
+
+
 def lesson_page(name: str, cells: Sequence[Cell], outputs: Outputs) -> Page:
     """`cells` are those that students get, so a page can hold no more of a solution than theirs."""
-    page, blocks, depth, titled = Page(name), [], 0, False
+    page, title, blocks, depth = Page(name), "", [], 0
     for cell in cells:
         source = cell["source"]
         if cell["cell_type"] == "code":
-            kind = "stub" if is_answer(cell) else "test" if is_test(cell) else "demonstration"
-            blocks.append(f"````{{code-block}} ipython3\n:class: {kind}\n\n{source}\n````")
-            if shows_outputs(cell):
-                blocks += _shown(page, outputs.get(cell["id"], ()))
-            elif is_demonstration(cell):
-                blocks.append("*Run this cell to see its result, which would give an answer away.*")
-        elif not is_answer(cell):
-            # A notebook's Parts are first-level headings, but a page may have only one.
-            starts_part = source.startswith("# ") and titled
-            depth = 1 if starts_part else depth
-            text = EMBEDDED.sub(
-                lambda m: f'src="{page.add_picture(m[1])}"', _lowered(source, depth)
-            )
-            is_title = source.startswith("# ") and not titled
-            blocks.insert(0 if is_title else len(blocks), text)
-            titled |= is_title
-    page.text = "\n\n".join(blocks if titled else [f"# {name}", *blocks]) + "\n"
+            blocks += _code_cell(page, cell, outputs.get(cell["id"], ()))
+        elif source.startswith("# ") and not title:
+            title = _prose(page, cell)
+        elif not is_answer(cell) and source != wording.SELF_STUDY_ANSWER:
+            if source.startswith("# "):  # such as a Part: a page has only one first-level heading
+                depth = 1
+            if part := PART_HEADING.match(source):
+                blocks.append(f"({_part_label(name, part[1])})=")
+            blocks.append(_lowered(_prose(page, cell), depth))
+    page.text = "\n\n".join([title or f"# {name}", *blocks]) + "\n"
     return page
+
+
+def _part_label(page_name: str, number: object) -> str:
+    return f"{page_name}-part-{number}"
+
+
+def _code_cell(page: Page, cell: Cell, outputs: Sequence[Cell]) -> Iterator[str]:
+    to_mend = metadata(cell, "trainlab").get("to_mend")
+    kind = (
+        "faulty" if to_mend else "stub" if is_answer(cell) else "test" if is_test(cell) else "run"
+    )
+    yield _code(cell["source"], "ipython3", kind)
+    if to_mend:
+        yield _remark(TO_MEND)
+    elif shows_outputs(cell):
+        yield from _shown(page, outputs)
+    elif is_demonstration(cell):
+        yield _remark(PRIVATE)
+
+
+def _prose(page: Page, cell: Cell) -> str:
+    def diagram(found: re.Match[str]) -> str:
+        shown = page.figure(found[3], found[1], found[2])
+        page.cover = page.cover or list(page.pictures)[-1]
+        return shown
+
+    text = cell["source"]
+    if wording.GUIDANCE in text:  # it follows the table of Parts
+        text = PART_ROW.sub(
+            lambda row: f"| {row[1]} | {part_link(page.name, *row.groups())} |", text
+        )
+        text = text.replace(wording.GUIDANCE, GUIDANCE)
+    for name, forms in cell.get("attachments", {}).items():  # pictures pasted into a cell
+        kind, content = next(iter(forms.items()))
+        for spelling in (quote(name), name):
+            text = text.replace(f"attachment:{spelling}", f"data:{kind};base64,{content}")
+    return DIAGRAM.sub(diagram, text)
+
+
+def _code(text: str, language: str, kind: str) -> str:
+    return f"````{{code-block}} {language}\n:class: {kind}\n\n{text.rstrip()}\n````"
+
+
+def _remark(text: str) -> str:
+    return f'<p class="remark">{text}</p>'
 
 
 def _lowered(markdown: str, levels: int) -> str:
@@ -79,15 +135,15 @@ def _joined(outputs: Sequence[Cell]) -> Iterator[Cell]:
 def _shown(page: Page, outputs: Sequence[Cell]) -> Iterator[str]:
     for output in _joined(outputs):
         data, sizes = output.get("data", {}), output.get("metadata", {}).get("image/png", {})
+        text, markup = output.get("text") or data.get("text/plain", ""), data.get("text/html", "")
         if "image/png" in data:
-            alt = html.escape(data.get("text/plain", "").removeprefix("Figure: "))
-            address = page.add_picture(data["image/png"])
-            width = f' width="{sizes["width"]}"' if "width" in sizes else ""
-            picture = f'<img src="{address}" alt="{" ".join(alt.split())}"{width}>'
-            yield f'<p class="figure"><a href="{address}">{picture}</a></p>'
+            # The still copy of a figure with sliders has its width in its HTML.
+            width = [*re.findall(r'width="(\d+)"', markup), sizes.get("width")][0]
+            yield page.figure(data["image/png"], text.removeprefix("Figure: "), width)
         elif "text/markdown" in data:
             yield data["text/markdown"]
         elif any("widget" in kind for kind in data):
-            yield "*In the notebook, sliders change the next figure.*"
-        elif text := output.get("text") or data.get("text/plain"):
-            yield f"````{{code-block}} text\n:class: output\n\n{text.rstrip()}\n````"
+            yield from [_remark(SLIDERS)] * ("Slider" in text)
+        elif text:
+            is_listing = 'class="highlight"' in markup  # from IPython's `Code`
+            yield _code(text, "python" if is_listing else "text", "output")

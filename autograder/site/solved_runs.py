@@ -5,7 +5,6 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from autograder.authoring.previewing import run_notebook
 from autograder.authoring.releasing import solved
 from autograder.record.digests import code_key, digest
 from autograder.site.lesson_pages import Outputs, shows_outputs
@@ -18,6 +17,8 @@ def outputs(master: Master, source: NotebookNode, cache: Path) -> Outputs:
     code = [(cell.id, cell.source) for cell in source.cells if cell.cell_type == "code"]
     path = cache / f"{master.name}-{digest(code, code_key(master.lesson))}.json"
     if not path.exists():
+        from autograder.authoring.previewing import run_notebook  # slow to import
+
         print(f"Running {master.name}", flush=True)
         # On the CPU, Part II runs at laptop size, whose figures the lessons describe.
         run = run_notebook(solved(source), TRAINLAB_DEVICE="cpu")

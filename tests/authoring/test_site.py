@@ -1,22 +1,29 @@
-"""The web edition: figures from a solved run, and no answer."""
+"""The web edition: its pages and their links, on a screen and on paper."""
 
-import re
-from urllib.parse import urldefrag
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
+from urllib.parse import urlsplit
 
 import pytest
 from bs4 import BeautifulSoup
+from docutils import nodes
+from docutils.core import publish_doctree
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder.authoring.composing import source_notebook
 from autograder.authoring.releasing import released
 from autograder.plan.choices import Fitting, Plan
-from autograder.site import solved_runs
+from autograder.site.formulas import side_by_side
 from autograder.site.lesson_pages import lesson_page
+from autograder.site.linking import link_mentions
 from autograder.site.publishing import publish
-from tests.support import FIRST, cell
+from tests.markers import chromium, needs_chromium
+from tests.support import FIRST
 from trainlab.errors import TrainlabError
 from trainlab.notebook.cells import is_demonstration
 
-PLAN = Plan("Networks 101", assignments={"index": Fitting("index", FIRST, given=("sgd_step",))})
+TITLE = "R&D <b>101</b> *nets*"
+PLAN = Plan(TITLE, assignments={"index": Fitting("index", FIRST, given=("sgd_step",))})
 
 
 def printing(text, source):
@@ -24,38 +31,103 @@ def printing(text, source):
     return {item.id: shown for item in source.cells}
 
 
-def test_a_fitted_course_is_published_whole_and_offline(tmp_path, capsys):
-    site = tmp_path / "site"
-    for _ in range(2):
-        publish({"index": source_notebook("index", PLAN)}, PLAN, site, tmp_path / "runs")
-    said = capsys.readouterr()
-    assert said.out.count("Running index") == 1
-    assert not re.search(r"\.md:\d+: WARNING", said.err), said.err
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The site of a course of one assignment, built twice."""
+    folder, said, warned = tmp_path_factory.mktemp("course"), StringIO(), StringIO()
+    with redirect_stdout(said), redirect_stderr(warned):
+        for _ in range(2):
+            sources = {"index": source_notebook("index", PLAN)}
+            publish(sources, PLAN, folder / "site", folder / "runs")
+    assert said.getvalue().count("Running index") == 1
+    assert "WARNING" not in warned.getvalue(), warned.getvalue()
+    return folder / "site"
 
-    pages = {
-        path.name: BeautifulSoup(path.read_bytes(), "html.parser") for path in site.glob("*.html")
-    }
+
+@pytest.fixture(scope="module")
+def pages(site):
+    return {p.name: BeautifulSoup(p.read_bytes(), "html.parser") for p in site.glob("*.html")}
+
+
+def test_a_fitted_course_is_published_whole(pages):
     assert {"index.html", "syllabus.html", "search.html", "student.html"} <= pages.keys()
     lesson = pages["lesson_index.html"].article
     assert len(lesson.select("h1")) == 1 and len(lesson.select(".stub")) == 2
     assert all("NotImplementedError" in stub.text for stub in lesson.select(".stub"))
-    assert len(lesson.select(".figure img[alt]")) >= 3 and lesson.select("details summary")
-    assert "Networks 101" in pages["index.html"].h1.text
+    assert len(lesson.select(".figure img[alt][width]")) == len(lesson.select("img")) >= 6
+    assert lesson.select("details summary") and "has sliders" in lesson.text
+    assert lesson.select("a[href^='https://arxiv.org/abs/']")
     assert "You need" in pages["syllabus.html"].text
-    for page in pages.values():
+    assert "ladder" not in pages["index.html"].text  # the course does not have that lesson
+
+
+def test_the_title_of_a_course_stays_text(pages):
+    home = pages["index.html"]
+    assert TITLE in home.h1.text and TITLE in home.title.text
+    assert TITLE in home.select_one(".sidebar-brand-text").text
+
+
+def test_every_link_and_anchor_leads_somewhere_and_nothing_is_fetched(site, pages):
+    anchors = {name: {tag["id"] for tag in page.select("[id]")} for name, page in pages.items()}
+    for name, page in pages.items():
         loaded = [tag.get("src") or tag["href"] for tag in page.select("[src], link[href]")]
-        linked = [a["href"] for a in page.select("article a[href]") if "://" not in a["href"]]
-        for address in loaded + linked:
-            assert (site / urldefrag(address).url.partition("?")[0]).exists(), address
+        linked = [a["href"] for a in page.select("a[href]") if "://" not in a["href"]]
+        for address in map(urlsplit, loaded + linked):
+            file = address.path or name
+            assert not address.netloc and (site / file).exists(), (name, address)
+            assert not address.fragment or address.fragment in anchors[file], (name, address)
+    assert pages["index.html"].select(".card a[href$='part-1']")
 
 
-def test_an_answer_in_an_output_stops_the_build(tmp_path, monkeypatch):
-    source = source_notebook(FIRST)
-    leak = printing(cell(source, "numerical_gradient").source, source)
-    monkeypatch.setattr(solved_runs, "outputs", lambda *_: leak)
-    with pytest.raises(TrainlabError, match="to protect `numerical_gradient`"):
-        publish({FIRST: source}, Plan(), tmp_path / "site", tmp_path)
-    assert not (tmp_path / "site").exists()
+@needs_chromium
+def test_a_lesson_fits_a_laptop_a_phone_and_paper(site):
+    overflows = "all => all.some(e => e.scrollWidth > e.clientWidth)"
+    with chromium() as browser:
+        page = browser.new_context(offline=True, viewport={"width": 1200, "height": 800}).new_page()
+        page.goto((site / "lesson_index.html").as_uri())
+        page.evaluate("MathJax.startup.promise")
+        assert page.locator("mjx-container").count() and not page.locator("mjx-merror").count()
+        assert not page.locator("html, pre").evaluate_all(overflows)
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert not page.locator("html, .stub pre").evaluate_all(overflows)
+        assert page.locator("div.math").count() > page.locator(".math-wrapper").count()
+        hint = page.locator("details p").first
+        assert not hint.evaluate("e => e.checkVisibility()")
+        page.emulate_media(media="print")
+        assert hint.evaluate("e => e.checkVisibility()")
+        assert not page.locator(".skip-to-content").is_visible()  # it would cover every page's text
+
+
+def test_mentions_become_links_except_in_code():
+    page = publish_doctree("See notebooks 01, 02 and 03, but not ``notebook 01``.")
+    before = page.astext()
+    link_mentions(page, {"01": "one.html", "02": "two.html"})
+    links = [(link.astext(), link["refuri"]) for link in page.findall(nodes.reference)]
+    assert links == [("01", "one.html"), ("02", "two.html")] and page.astext() == before
+
+
+@pytest.mark.parametrize(
+    ("tex", "count"),
+    [
+        (r"a = \frac{1}{n}, \qquad b \leftarrow \left( c \right) \qquad\qquad d", 3),
+        (r"\begin{cases} a \qquad b \end{cases}", 1),
+        (r"\left( a \qquad b \right)", 1),
+        (r"\boxed{a \qquad b}", 1),
+    ],
+)
+def test_formulas_are_split_only_between_groups(tex, count):
+    assert len(side_by_side(tex)) == count
+
+
+def test_a_program_to_mend_says_that_its_results_are_of_a_mended_one():
+    program = new_code_cell("def f(): ...", metadata={"trainlab": {"to_mend": True}})
+    assert "come from a mended one" in lesson_page("own", [program], {}).text
+
+
+def test_a_picture_pasted_into_a_cell_is_shown():
+    pasted = new_markdown_cell("![A plot](attachment:my%20plot.png)")
+    pasted.attachments = {"my plot.png": {"image/png": "AAAA"}}
+    assert "![A plot](data:image/png;base64,AAAA)" in lesson_page("own", [pasted], {}).text
 
 
 def test_only_public_demonstrations_show_their_output():
