@@ -12,6 +12,7 @@ import psutil
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 from autograder.authoring.composing import source_notebook
 from autograder.authoring.releasing import solved
@@ -60,11 +61,18 @@ def run_notebook(notebook: NotebookNode, **variables: str) -> Run:
         cpu_seconds[cell.id] = sum(kernel.cpu_times()[:2]) - sum(cpu_seconds.values())
         sizes.append(kernel.memory_info().rss)
 
-    client = NotebookClient(
-        notebook, timeout=None, allow_errors=True, skip_cells_with_tag="", on_cell_executed=measure
-    )
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
+        # Sockets in a private folder, since a kernel warns about TCP. Windows has only TCP.
+        sockets = {"transport": "ipc", "ip": f"{folder}/.kernel"} if os.name == "posix" else {}
+        client = NotebookClient(
+            notebook,
+            config=Config(KernelManager=sockets),
+            timeout=None,
+            allow_errors=True,
+            skip_cells_with_tag="",
+            on_cell_executed=measure,
+        )
         client.execute(cwd=folder, env={**os.environ, **variables})
     return Run(notebook, time.perf_counter() - start, cpu_seconds, max(sizes))
 
