@@ -5,7 +5,7 @@ sample. So the model sees which samples share a step, and a row's change shows i
 """
 
 from collections.abc import Callable
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from trainlab.cases.optimization.samples import CLASSES, FEATURES, labels, numbers
 from trainlab.checking import Close, Holds, Inputs
 
-EPOCHS = 2
+EPOCHS = 3
 RATE = 0.5
 
 
@@ -66,9 +66,10 @@ def _batches(result: Inputs) -> list[list[int]]:
     return [[int(word) for word in batch.split()] for batch in result["batches"].split("|")]
 
 
-def _epochs(result: Inputs) -> tuple[list[list[int]], list[list[int]]]:
+def _epochs(result: Inputs) -> list[list[list[int]]]:
     batches = _batches(result)
-    return batches[: len(batches) // EPOCHS], batches[len(batches) // EPOCHS :]
+    ends = [epoch * len(batches) // EPOCHS for epoch in range(EPOCHS + 1)]
+    return [batches[start:end] for start, end in pairwise(ends)]
 
 
 def _sizes(result: Inputs, _: Inputs) -> dict[str, np.ndarray]:
@@ -90,11 +91,16 @@ def _mixed(result: Inputs, inputs: Inputs) -> bool:
     return all(len(_pairs(epoch) & neighbours) < 0.4 * len(neighbours) for epoch in _epochs(result))
 
 
+def _classes_mixed(result: Inputs, inputs: Inputs) -> bool:
+    """By chance, about one batch of eight in 2,000 holds a single class."""
+    return np.mean([len(set(inputs["y"][batch])) == 1 for batch in _batches(result)]) < 0.5
+
+
 def _reshuffled(result: Inputs, _: Inputs) -> bool:
     """Few pairs share a batch twice, and the short batch changes too."""
-    first, second = _epochs(result)
-    return (
-        len(_pairs(first) & _pairs(second)) < 0.25 * len(_pairs(first)) and first[-1] != second[-1]
+    return all(
+        len(_pairs(one) & _pairs(other)) < 0.25 * len(_pairs(one)) and one[-1] != other[-1]
+        for one, other in combinations(_epochs(result), 2)
     )
 
 
@@ -111,6 +117,7 @@ EACH_ONCE = Holds(
 MIXED = Holds(
     "shuffles the samples", _mixed, "the batches hold samples that were neighbours in `x`"
 )
+CLASSES_MIXED = Holds(MIXED.claim, _classes_mixed, "most batches hold samples of a single class")
 RESHUFFLED = Holds(
     "draws a new order for each epoch", _reshuffled, "the same samples keep sharing a batch"
 )
@@ -119,6 +126,7 @@ LEARNS = Holds(
     _towards_labels,
     "some predictions move towards a wrong class",
 )
+SHUFFLING = MIXED, CLASSES_MIXED, RESHUFFLED, LEARNS  # for about a hundred samples in small batches
 
 
 def equal_samples(rng: Generator, samples: int, batch_size: int) -> Inputs:

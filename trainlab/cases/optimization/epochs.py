@@ -71,7 +71,7 @@ def _counts_each_sample_equally(result: Inputs, inputs: Inputs) -> bool:
 
 
 MEAN_LOSS = "returns the mean loss of a sample"
-STEPS = close_weights("gives the right weights after two epochs")
+STEPS = close_weights("gives the right weights after three epochs")
 LOSSES = close_in(MEAN_LOSS, "mean loss of each epoch")
 TRAINING_MODE = Holds(
     "puts the model and all its layers in training mode",
@@ -100,9 +100,7 @@ EXERCISE = Exercise(
         _table_case(
             125,
             8,
-            batches.MIXED,
-            batches.RESHUFFLED,
-            batches.LEARNS,
+            *batches.SHUFFLING,
             Holds(MEAN_LOSS, _counts_each_sample_equally, "it differs when the samples do"),
             TRAINING_MODE,
         ),

@@ -20,8 +20,12 @@ def _linear() -> nn.Module:
 
 
 def _normalized() -> nn.Module:
-    layers = nn.Linear(1, 4, bias=False), nn.BatchNorm1d(4), nn.Linear(4, 3), nn.LayerNorm(3)
-    return nn.Sequential(*layers, nn.Linear(3, 1))
+    layers = nn.Linear(2, 4, bias=False), nn.BatchNorm1d(4), nn.Linear(4, 3), nn.LayerNorm(3)
+    return nn.Sequential(*layers, nn.Linear(3, 2))
+
+
+def _narrow() -> nn.Module:
+    return nn.Sequential(nn.Linear(1, 4), nn.Linear(4, 1), nn.Linear(1, 1))
 
 
 def _nested() -> nn.Module:
@@ -42,7 +46,7 @@ def _reused() -> nn.Module:
 
 
 def _frozen() -> nn.Module:
-    return nn.Sequential(_normalized().requires_grad_(False), nn.Linear(1, 2)).eval()
+    return nn.Sequential(_normalized().requires_grad_(False), nn.Linear(2, 2)).eval()
 
 
 def _only_weights() -> nn.Module:
@@ -111,11 +115,12 @@ EXERCISE = Exercise(
     returns=None,
     cases=[
         _case("decays the weights of linear layers, and not their biases", _linear),
-        _case("does not decay normalisation layers", _normalized),
+        _case("decays the linear layers, and not the normalisation layers", _normalized),
+        _case("decays the weights of a layer that has one input or one output", _narrow),
         _case("handles convolutions and nested layers", _nested),
         _case("handles a weight that two layers share", _shared),
         _case("handles a layer that is used twice", _reused),
-        _case("handles a model that is a single layer", partial(nn.Linear, 1, 1)),
+        _case("handles a model that is a single layer", partial(nn.Linear, 3, 2)),
         _case("lists frozen parameters too", _frozen),
         _case(EMPTY, _only_weights),
         _case(EMPTY, partial(nn.LayerNorm, 3)),

@@ -54,9 +54,9 @@ def large_logits(losses: str) -> Holds:
     return Holds("is right when the logits are large", is_right, found)
 
 
-def close_in(claim: str, part: str) -> Close:
+def close_in(claim: str, part: str, **tolerances: float) -> Close:
     """One named part of the observation is close to the reference's."""
-    return Close(claim, lambda result, _: {part: result[part]})
+    return Close(claim, lambda result, _: {part: result[part]}, **tolerances)
 
 
 def weights(model: nn.Module) -> dict[str, nn.Parameter]:
@@ -64,5 +64,5 @@ def weights(model: nn.Module) -> dict[str, nn.Parameter]:
     return {f"parameter `{name}`": param for name, param in reversed([*model.named_parameters()])}
 
 
-def close_weights(claim: str) -> Close:
-    return Close(claim, lambda result, _: result["weights"])
+def close_weights(claim: str, **tolerances: float) -> Close:
+    return Close(claim, lambda result, _: result["weights"], **tolerances)
