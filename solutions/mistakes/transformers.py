@@ -68,8 +68,8 @@ def loss_mean_of_rows(logits: Tensor, tokens: Tensor, pad: int) -> Tensor:
 @mistake(
     "next_token_loss",
     "log-of-softmax",
-    "A tiny probability rounds to 0, and its logarithm is infinite. Go from logits to log- "
-    "probabilities in one step.",
+    "A tiny probability rounds to 0, and its logarithm is infinite. Go from logits to "
+    "log-probabilities in one step.",
 )
 def loss_log_of_softmax(logits: Tensor, tokens: Tensor, pad: int) -> Tensor:
     chances = logits[:, :-1].softmax(-1).gather(-1, tokens[:, 1:, None])[..., 0]

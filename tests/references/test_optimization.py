@@ -10,6 +10,7 @@ from torch.optim import lr_scheduler
 from solutions import optimization as solved
 from trainlab.experiments import hard_starts, optimizers
 from trainlab.experiments.valley import Valley
+from trainlab.figures import optimization as figures
 from trainlab.training import predict
 
 
@@ -149,3 +150,9 @@ def test_a_turned_valley_keeps_its_curvatures_and_its_starting_loss():
 def test_the_best_rate_is_run_on_three_seeds():
     scores = hard_starts.at_best_rate(lambda lr, top: top - abs(lr - 2), [1, 2, 4], top=7)
     assert scores == [7, 7, 7]
+
+
+def test_a_diverging_path_is_drawn_only_until_it_leaves_the_plot():
+    path = [torch.tensor([0.0, (-1.5) ** step]) for step in range(81)]
+    weights, losses = figures.paths(Valley(100), {"too fast": path}).axes
+    assert len(weights.lines[0].get_xdata()) == 5 and losses.get_xlim() == (0, 80)

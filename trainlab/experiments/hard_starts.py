@@ -43,6 +43,6 @@ def with_corrupt_rows(x: Tensor) -> Tensor:
 
 
 def at_best_rate(run: Callable[..., float], rates: Sequence[float], **fixed: object) -> list[float]:
-    """`run`'s score on three seeds, with the `lr` among `rates` that scores highest on one."""
+    """Try `run` once with each of `rates` as `lr`. Return the best rate's scores on three seeds."""
     best = max(rates, key=lambda lr: repeat(partial(run, lr=lr, **fixed), seeds=1))
     return repeat(partial(run, lr=best, **fixed))

@@ -12,6 +12,7 @@ from trainlab import plots
 from trainlab.experiments.valley import Valley
 
 GREY = plots.COLORS[7]
+DIVERGED = 10.0  # a loss in the valley
 
 Scores = Mapping[str, Sequence[float]]  # by setting, then by seed
 
@@ -26,16 +27,23 @@ def paths(valley: Valley, runs: Mapping[str, Sequence[Tensor]]) -> Figure:
     levels = lowest * 3.0 ** np.arange(-1, 10)
     left.contour(across, up, valley.loss(grid).numpy(), levels, colors=GREY, linewidths=0.6)
     for name, path in runs.items():
-        points = torch.stack(list(path)).nan_to_num().clamp(-1e3, 1e3)
+        points = _until_it_diverges(valley, torch.stack(list(path)))
         left.plot(*points.T.numpy(), ".-", linewidth=1, markersize=4)
         right.plot(valley.loss(points).clamp(min=1e-12).numpy(), label=name)
     left.plot(0, 0, "k*", markersize=11)
     left.annotate("start", valley.start.tolist(), xytext=(5, 5), textcoords="offset points")
     left.set(xlabel="$w_0$", ylabel="$w_1$", xlim=across[[0, -1]], ylim=up[[0, -1]])
     left.grid(False)
-    right.set(xlabel="step", ylabel="loss", yscale="log", ylim=(1e-8, 10))
+    steps = max(map(len, runs.values())) - 1
+    right.set(xlabel="step", ylabel="loss", yscale="log", xlim=(0, steps), ylim=(1e-8, DIVERGED))
     right.legend(loc="lower left")
     return fig
+
+
+def _until_it_diverges(valley: Valley, points: Tensor) -> Tensor:
+    """Up to the first point whose loss is off the plot. The rest would paint over the valley."""
+    within = int((valley.loss(points) <= DIVERGED).cumprod(0).sum())
+    return points[: within + 1]
 
 
 def signals(x: Tensor, y: Tensor, alt: str) -> None:

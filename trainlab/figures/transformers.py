@@ -53,6 +53,7 @@ def by_block(curves: Mapping[str, Any], ylabel: str, **labels: Any) -> Figure:
     fig, ax = plots.figure()
     plots.curves(ax, curves, xlabel="blocks passed", ylabel=ylabel, **labels)
     ax.locator_params(axis="x", integer=True)
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))  # inside, it can fall on a wide band
     return fig
 
 

@@ -43,7 +43,10 @@ class Corpus:
 
 @cache
 def austen() -> Corpus:
-    """Both novels, a paragraph to a line. Of 100 equal passages, five validate and five test."""
+    """Both novels, a paragraph to a line.
+
+    The text is cut into 100 equal passages. Five are for validation, and five for the test.
+    """
     paragraphs = (" ".join(part.split()) for part in data.text().split("\n\n"))
     codes = np.frombuffer("\n".join(filter(None, paragraphs)).encode("ascii"), np.uint8)
     used = np.flatnonzero(np.bincount(codes))

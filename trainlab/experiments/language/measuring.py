@@ -15,7 +15,7 @@ def stream_sizes(model: LanguageModel, text: Tensor) -> Tensor:
 
 
 def stream_likeness(model: LanguageModel, text: Tensor) -> Tensor:
-    """At the same places, the mean cosine between two positions' vectors."""
+    """The mean cosine between two positions' vectors, before the first block and after each."""
     return F.normalize(_vectors(model, text), dim=-1).mean(1).square().sum(-1)
 
 

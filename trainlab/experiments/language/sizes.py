@@ -12,6 +12,10 @@ class Size:
     context: int
     training: dict[str, Any]  # options of `fit`
 
+    def __str__(self) -> str:
+        steps = self.training["steps"]
+        return f"{self.depth} blocks of width {self.width}, context {self.context}, {steps:,} steps"
+
 
 _SHARED = {"warmup": 100, "weight_decay": 0.1, "clip": 1.0}
 

@@ -50,7 +50,7 @@ def fit(
     )
     half = half_precision() if mixed_precision else None
     scaler = torch.GradScaler(device().type, enabled=half == torch.float16)
-    losses = torch.empty(steps, device=device())  # read once, at the end: a GPU never waits
+    losses = torch.empty(steps, device=device())  # kept there, or each step waits for the GPU
     windows = batches(text.to(device()), steps, batch_size, model.context)
     progress = trange(steps, delay=5, mininterval=1, leave=False)  # shown on long runs only
 
