@@ -31,27 +31,27 @@ def mark_baselines(ax: Axes, *names: str) -> None:
         )
 
 
-def training(results: Mapping[str, Mapping[str, Any]], bigram: bool = True) -> Figure:
+def training(results: Mapping[str, Mapping[str, Any]]) -> Figure:
     """From `compare`: the curves `losses`, and beside them the measure `validation`."""
     fig, (left, right) = plots.figure(2, width_ratios=(3, 2))
     plots.curves(left, results["losses"], smooth=SMOOTH, xlabel="step", ylabel="training loss")
-    mark_baselines(left, "unigram", *["bigram"] * bigram)
+    mark_baselines(left, "unigram", "bigram")
     plots.bars(right, results["validation"], fmt="{:.2f}", xlabel="validation loss")
     return fig
 
 
-def losses(runs: Mapping[str, Any], smooth: int = SMOOTH) -> Figure:
+def losses(runs: Mapping[str, Any]) -> Figure:
     """Training losses by step, against the unigram and bigram models."""
     fig, ax = plots.figure()
-    plots.curves(ax, runs, smooth=smooth, xlabel="step", ylabel="training loss")
+    plots.curves(ax, runs, smooth=SMOOTH, xlabel="step", ylabel="training loss")
     mark_baselines(ax, "unigram", "bigram")
     return fig
 
 
-def by_block(curves: Mapping[str, Any], ylabel: str, **labels: Any) -> Figure:
+def by_block(curves: Mapping[str, Any], ylabel: str) -> Figure:
     """A measure of the residual stream, from the embeddings to the last block."""
     fig, ax = plots.figure()
-    plots.curves(ax, curves, xlabel="blocks passed", ylabel=ylabel, **labels)
+    plots.curves(ax, curves, xlabel="blocks passed", ylabel=ylabel)
     ax.locator_params(axis="x", integer=True)
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))  # inside, it can fall on a wide band
     return fig
