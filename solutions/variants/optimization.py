@@ -389,7 +389,7 @@ def program_f_with_a_mask(
 ) -> Tensor:
     x = (x - x[:n_train].mean(dim=0)) / x[:n_train].std(dim=0)
     x_train, y_train, x_test = x[:n_train], y[:n_train], x[n_train:]
-    seen = torch.arange(len(x)) < n_train
+    seen = torch.arange(len(x), device=x.device) < n_train
     gap = x[seen & (y == 0)].mean(0) - x[seen & (y == 1)].mean(0)
     columns = gap.square().argsort(descending=True)[:keep]
 

@@ -196,7 +196,7 @@ class _SteadyDropout(nn.Dropout):
     """Drops the same units each time, so that the result does not depend on a generator."""
 
     def forward(self, x: Tensor) -> Tensor:
-        kept = torch.arange(HIDDEN) >= self.p * HIDDEN
+        kept = torch.arange(HIDDEN, device=x.device) >= self.p * HIDDEN
         return x * kept / (1 - self.p) if self.training else x
 
 
