@@ -84,5 +84,5 @@ def test_a_program_may_sum_the_losses_and_divide_the_gradients():
 
 
 def test_squeezing_shapes_is_blamed_on_narrow_layers_alone():
-    verdict = verdict_with("decay_groups", "param.ndim", "param.squeeze().ndim")
+    verdict = verdict_with("decay_groups", "param.ndim", "max(param.squeeze().ndim, 1)")
     assert "one input or one output" in next(x.claim for x in verdict.lines if not x.passed)
