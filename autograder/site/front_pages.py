@@ -70,16 +70,18 @@ def home(plan: Plan, masters: Sequence[Master], lesson_pages: Sequence[Page]) ->
 
 def syllabus(plan: Plan, masters: Sequence[Master]) -> Page:
     blocks = ["# Syllabus", "Each Part is one lab of at most 90 minutes. The times are estimates."]
+    pages = {master.name: page_name(master) for master in masters}
     if plan.assignments:
-        blocks += ["## Assignments", _schedule(plan, {m.name: page_name(m) for m in masters})]
+        blocks += ["## Assignments", _schedule(plan, pages)]
     blocks.append("## Goals and prerequisites")
-    for master in masters:
-        opening = "\n\n".join(cell["source"] for cell in master.cells[:2])
-        blocks.append(f"### {_link(master, plan)}")
+    for lesson in dict.fromkeys(master.lesson for master in masters):  # a course may split one
+        pieces = [master for master in masters if master.lesson == lesson]
+        opening = "\n\n".join(cell["source"] for cell in pieces[0].cells[:2])
+        blocks.append(f"### {'; '.join(_link(master, plan) for master in pieces)}")
         blocks += NEEDS.findall(opening)[:1]
         blocks += [f"You will\n\n{goals}" for goals in GOALS.findall(opening)[:1]]
     if not plan.assignments:
-        blocks += _shipped_plans({master.name: page_name(master) for master in masters})
+        blocks += _shipped_plans(pages)
     return Page("syllabus", "\n\n".join(blocks) + "\n")
 
 
@@ -106,7 +108,7 @@ def _card(plan: Plan, master: Master, page: Page) -> str:
         ]
     for part in _parts(plan.fitting(master.name)):
         link = part_link(page.name, part.number, part.title)
-        lines.append(f"{part.number}. {link}{' (elective)' * part.elective}")
+        lines.append(f"- Part {part.number}: {link}{' (elective)' * part.elective}")
     return "\n".join(["```{container} card", *lines, "```"])
 
 

@@ -30,6 +30,7 @@ SETTINGS: dict[str, Any] = {
     "html_theme": "furo",
     "html_static_path": [str(Path(__file__).parent / "static")],
     "html_css_files": ["site.css"],
+    "html_js_files": ["site.js"],
     "html_copy_source": False,
     "html_show_copyright": False,
     "html_use_index": False,

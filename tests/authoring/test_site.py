@@ -1,5 +1,6 @@
 """The web edition: its pages and their links, on a screen and on paper."""
 
+import re
 from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from urllib.parse import urlsplit
@@ -13,14 +14,16 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from autograder.authoring.composing import source_notebook
 from autograder.authoring.releasing import released
 from autograder.plan.choices import Fitting, Plan
+from autograder.site import front_pages
 from autograder.site.formulas import side_by_side
-from autograder.site.lesson_pages import lesson_page
+from autograder.site.lesson_pages import Page, lesson_page
 from autograder.site.linking import link_mentions
 from autograder.site.publishing import publish
 from tests.markers import chromium, needs_chromium
-from tests.support import FIRST
+from tests.support import FIRST, SECOND
 from trainlab.errors import TrainlabError
 from trainlab.notebook.cells import is_demonstration
+from trainlab.notebook.masters import Master
 
 TITLE = "R&D <b>101</b> *nets*"
 PLAN = Plan(TITLE, assignments={"index": Fitting("index", FIRST, given=("sgd_step",))})
@@ -91,11 +94,23 @@ def test_a_lesson_fits_a_laptop_a_phone_and_paper(site):
         page.set_viewport_size({"width": 390, "height": 800})
         assert not page.locator("html, .stub pre").evaluate_all(overflows)
         assert page.locator("div.math").count() > page.locator(".math-wrapper").count()
+        page.click(".toc-header-icon")
+        page.click(".toc-tree a[href='#recap']")
+        assert not page.is_checked("#__toc")
         hint = page.locator("details p").first
         assert not hint.evaluate("e => e.checkVisibility()")
         page.emulate_media(media="print")
         assert hint.evaluate("e => e.checkVisibility()")
         assert not page.locator(".skip-to-content").is_visible()  # it would cover every page's text
+
+
+def test_a_split_lesson_keeps_its_parts_numbers_and_states_its_goals_once():
+    chosen = {"a": (1,), "b": (2, 4)}
+    plan = Plan(assignments={n: Fitting(n, SECOND, parts=parts) for n, parts in chosen.items()})
+    masters = [Master(name, source_notebook(name, plan)) for name in chosen]
+    home = front_pages.home(plan, masters, [Page(name) for name in chosen]).text
+    assert re.findall(r"- Part (\d)", home) == ["1", "2", "4"]
+    assert front_pages.syllabus(plan, masters).text.count("You need") == 1
 
 
 def test_mentions_become_links_except_in_code():
