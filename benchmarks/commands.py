@@ -31,7 +31,9 @@ def help_against_torch(folder: Path, seed: int) -> Iterator[Row]:
 def each_command(folder: Path, seed: int) -> Iterator[Row]:
     """Small is one notebook, or a class of `SMALL`; large is all, or a class of `LARGE`."""
 
-    def row(title: str, small: Run | None = None, large: Run | None = None, note: str = "") -> Row:
+    def row(
+        title: str, small: Run | None = None, large: Run | None = None, *, note: str = ""
+    ) -> Row:
         costs = [run and cost(*run[0].split(), cwd=run[1]) for run in (small, large)]
         return f"`{title}`{note}", *(f"{found.seconds:.1f}" if found else "" for found in costs)
 

@@ -54,7 +54,8 @@ def part_link(page_name: str, number: object, title: str) -> str:
 
 def lesson_page(name: str, cells: Sequence[Cell], outputs: Outputs) -> Page:
     """`cells` are those that students get, so a page can hold no more of a solution than theirs."""
-    page, title, blocks, depth = Page(name), "", [], 0
+    page, title, depth = Page(name), "", 0
+    blocks: list[str] = []
     for cell in cells:
         source = cell["source"]
         if cell["cell_type"] == "code":
