@@ -4,6 +4,7 @@ import functools
 import inspect
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 
 from autograder.authoring.packing import make_packs
 from autograder.validation import training
+from benchmarks.imitated_card import imitated_card
 from solutions import catalogue
 from trainlab import paths
 from trainlab.checking import registry
@@ -19,6 +21,7 @@ from trainlab.checking.wire import leaves, map_leaves
 
 ON_A_CARD = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="no card")]
 CUDA = pytest.param("cuda", marks=ON_A_CARD)
+GIVEN_CPU_DATA = {"recipe"}  # it builds and moves its own network, as its training test shows
 
 
 def run_on(device, function, move_modules=False, home="cpu"):
@@ -61,21 +64,22 @@ def run_on(device, function, move_modules=False, home="cpu"):
 
 
 @pytest.mark.parametrize("notebook", paths.notebook_names())
-@pytest.mark.parametrize("device", [CUDA, "cpu"])
-def test_answers_on_the_numeric_cases(notebook, device):
-    """On the CPU, this tests `run_on`, with the references alone."""
+@pytest.mark.parametrize("card", [CUDA, "imitated"])
+def test_answers_on_the_numeric_cases(notebook, card):
     known, checks = catalogue.load(notebook), registry.checks(notebook)
     packs = make_packs(notebook, seed=3, with_mistakes=False)
-    others = [*known.variants, *known.mistakes] if device == "cuda" else []
+    others = [*known.variants, *(known.mistakes if card == "cuda" else [])]
 
     def verdict(answer, device):
         check = checks[answer.exercise]
         takes_a_model = "model" in inspect.signature(answer.function).parameters
+        device = "cpu" if check.name in GIVEN_CPU_DATA else device
         function = run_on(device, answer.function, check.in_place or takes_a_model)
-        return attempt(check, {check.name: function}, packs[check.name])
+        with imitated_card() if card == "imitated" else nullcontext():
+            return attempt(check, {check.name: function}, packs[check.name])
 
     for answer in [*known.references.values(), *others]:
-        found = verdict(answer, device)
+        found = verdict(answer, "cuda")
         if not isinstance(answer, catalogue.Mistake):
             assert found.passed, f"{answer.name}\n{found.text()}"
         elif found.passed:  # copying hides a few mistakes on any device; the card must hide none
@@ -98,6 +102,35 @@ def test_sandboxed_graders_share_the_card(request, device):
         hand_in(course, student, solved())
     results = graded(course, jobs=4, confined=True).values()
     assert [(scores(result), result.device) for result in results] == [(FULL, device)] * 4
+
+
+REFUSED = {
+    "a sum": lambda there, here: there + here,
+    "a number on the card": lambda there, here: there.sum() * here,
+    "a stack of numbers": lambda there, here: torch.stack([there[0], here[0]]),
+    "indices on the card": lambda there, here: here[there.long()],
+    "a layer on the CPU": lambda there, here: nn.Linear(2, 2)(there),
+    "a layer on the card": lambda there, here: nn.Linear(2, 2).to(there.device)(here),
+    "NumPy": lambda there, here: there.exp().numpy(),
+    "a generator": lambda there, here: torch.multinomial(there, 1, generator=torch.Generator()),
+}
+ALLOWED = {
+    "a number on the CPU": lambda there, here: there * here.sum(),
+    "indices on the CPU": lambda there, here: there[here.long()],
+    "a copy": lambda there, here: there.copy_(here),
+    "a new tensor": lambda there, here: torch.zeros(2, device=there.device) + there,
+    "a move": lambda there, here: there + here.to(there) + (there.cpu() + here).cuda(),
+}
+
+
+@pytest.mark.parametrize("card", [CUDA, "imitated"])
+def test_the_imitated_card_refuses_what_a_real_one_does(card):
+    with imitated_card() if card == "imitated" else nullcontext():
+        there, here = torch.ones(2, device="cuda"), torch.ones(2)
+        for operation in REFUSED.values():
+            with pytest.raises((RuntimeError, TypeError), match=r"cuda|cpu"):
+                operation(there, here)
+        assert [name for name, made in ALLOWED.items() if not made(there, here).is_cuda] == []
 
 
 def test_these_tests_need_no_jupyter():
