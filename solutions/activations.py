@@ -123,7 +123,8 @@ def elu(z: Tensor, alpha: float = 1.0) -> Tensor:
     Returns a new tensor with the shape, dtype and device of `z`.
     """
     ### BEGIN SOLUTION
-    return torch.where(z > 0, z, alpha * torch.expm1(z.clamp(max=0)))
+    left = torch.where(z > 0, 0, z)  # with clamp, autograd may give 0 as the slope at z = 0
+    return torch.where(z > 0, z, alpha * torch.expm1(left))
     ### END SOLUTION
 
 

@@ -157,6 +157,19 @@ def load_by_hand(model: nn.Module, state: dict[str, Tensor], head: str) -> None:
 
 
 @variant("binary_cross_entropy")
+def bce_if_clamp_has_slope_one_at_its_limit(logits: Tensor, targets: Tensor) -> Tensor:
+    right = logits + (-logits.clamp(min=0)).exp().log1p()
+    left = logits.clamp(max=0).exp().log1p()
+    return (torch.where(logits >= 0, right, left) - targets * logits).mean()
+
+
+@variant("binary_cross_entropy")
+def bce_if_clamp_has_slope_zero_at_its_limit(logits: Tensor, targets: Tensor) -> Tensor:
+    small = torch.where(logits > 0, -logits, logits)
+    return (logits.clamp(min=0) + small.exp().log1p() - targets * logits).mean()
+
+
+@variant("binary_cross_entropy")
 def bce_by_magnitude(logits: Tensor, targets: Tensor) -> Tensor:
     positive_part = (logits + logits.abs()) / 2
     return (positive_part - logits * targets + (1 + (-logits.abs()).exp()).log()).mean()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from trainlab.cases.convnets.corners import gradient_at_a_corner
 from trainlab.checking import Case, Close, Inputs, with_gradient
 
 Draw = Callable[[Generator], Inputs]
@@ -42,7 +43,9 @@ def _common(**settings: Any) -> list[Case]:
         Case(_batch((5, 1), **settings), Close(shapes)),
         Case(_batch((2, 3, 4), dtype=np.float64, **settings), Close(shapes)),
         Case(_batch((6,), **settings), Close("gives the right gradient"), observe=gradient),
-        Case(_given([0, 0, 1], [0, 1, 1], **settings), Close(AT_ZERO), observe=gradient),
+        Case(
+            _given([0, 0, 1], [0, 1, 1], **settings), Close(AT_ZERO), observe=gradient_at_a_corner
+        ),
         *(
             Case(_given(logits, [0, 0, 1, 1, 0], **settings), Close(EXTREME), observe=gradient)
             for logits in ([30, -30, 20, -20, 1], [1000, -1000, 1000, -1000, 120])
