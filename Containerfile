@@ -1,5 +1,5 @@
 # A Linux to grade in, for macOS and Windows. docs/security.md has the commands.
-FROM python:3.11-slim
+FROM python:3.15-slim
 RUN apt-get update && apt-get install --yes --no-install-recommends libseccomp2 \
     && rm -rf /var/lib/apt/lists/*
 COPY install.py pyproject.toml constraints.txt README.md LICENSE /source/

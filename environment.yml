@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python>=3.13
   - pytorch>=2.11
   - numpy
   - matplotlib-base

@@ -13,14 +13,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 SCRIPTS = ROOT / ".venv" / ("Scripts" if sys.platform == "win32" else "bin")
-OLDEST_PYTHON = (3, 11, 0, "final")  # torch crashes on 3.11.0rc1, which Ubuntu 22.04 ships
+OLDEST_PYTHON = (3, 15)  # a grader must read all the syntax that students' own Python does
 TORCH = "torch>=2.11"
 # The torch that pip finds has 3 GB of CUDA on Linux, and none on Windows. Where that is the wrong
 # build, uv fetches the right one. The key is the system, and whether it has an NVIDIA card.
 UV_BACKENDS = {("linux", False): "cpu", ("win32", True): "auto"}
 LONGEST_PATH = 192  # in characters, from this folder to the most deeply nested of torch's files
 
-OLD_PYTHON = "Trainlab needs a released Python 3.11 or newer: run this with one, or use conda."
+OLD_PYTHON = "Trainlab needs Python 3.15 or newer: run this with one, or use conda."
 NO_VENV = "This Python cannot make a .venv: on Debian or Ubuntu, `sudo apt install python3-venv`."
 TOO_DEEP = (
     "Windows limits the length of a path, and torch's files do not fit in this folder. "
@@ -30,7 +30,7 @@ NO_UV = "uv could not fetch torch, so pip will install the usual build, which {}
 NO_TORCH = (
     "torch could not be installed: the lines above say why. If pip found no version and you are "
     "online, torch has no build for this system (an Intel Mac, macOS 13, or a 32-bit or very new "
-    "Python). Try a 64-bit Python 3.13, or work on Colab."
+    "Python). Try a 64-bit Python 3.15, or work on Colab."
 )
 
 
@@ -50,6 +50,15 @@ def long_paths_fit() -> bool:
     return True
 
 
+def has_venv() -> bool:
+    """Whether .venv is there and works, with pip and a Python that is new enough."""
+    probe = f"import pip, sys; sys.exit(sys.version_info < {OLDEST_PYTHON})"
+    python = shutil.which("python", path=str(SCRIPTS))
+    if not python:
+        return False
+    return not subprocess.run([python, "-c", probe], capture_output=True).returncode
+
+
 def has_torch(pins: "list[str]") -> bool:
     """Install torch unless it is there, and return whether it is there now."""
     if runs("pip", "install", "--no-index", *pins, TORCH, quietly=True):
@@ -66,16 +75,6 @@ def has_torch(pins: "list[str]") -> bool:
     return runs("pip", "install", "--only-binary=:all:", *pins, TORCH)
 
 
-def link_by_relative_path() -> None:
-    """Point .venv at this folder without naming it.
-
-    pip records the folder's name in UTF-8, but on Windows, Python 3.11 reads that file in the
-    local code page. It would not find a folder whose name has an accent.
-    """
-    for link in (ROOT / ".venv" / "Lib" / "site-packages").glob("*trainlab.pth"):
-        link.write_text("../../..\n")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description="Install Trainlab into .venv.")
     parser.add_argument("extra", nargs="?", help="also: dev, site, cluster, deep or benchmarks")
@@ -88,11 +87,11 @@ def main() -> None:
     is_windows = sys.platform == "win32"
     if is_windows and not long_paths_fit():
         sys.exit(TOO_DEEP)
-    is_new = not shutil.which("pip", path=str(SCRIPTS))
+    is_new = not has_venv()
     if is_new:
         if not find_spec("ensurepip"):
             sys.exit(NO_VENV)
-        venv.create(SCRIPTS.parent, with_pip=True, symlinks=not is_windows)
+        venv.create(SCRIPTS.parent, clear=True, with_pip=True, symlinks=not is_windows)
 
     pins = ["--constraint", options.constraints] if options.constraints else []
     if not has_torch(pins):
@@ -105,8 +104,6 @@ def main() -> None:
     target = f".[{options.extra}]" if options.extra else "."
     if not runs("pip", "install", *pins, "--editable", target):
         sys.exit(1)
-    if is_windows:
-        link_by_relative_path()
     print(f"Installed. To open the course, run: {SCRIPTS.relative_to(ROOT) / 'trainlab'} start")
 
 

@@ -7,15 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 from numpy.random import Generator
 
 from trainlab.checking import Exercise, Inputs, registry
 from trainlab.errors import TrainlabError
 from trainlab.paths import topic
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -52,19 +50,19 @@ class Catalogue:
         return {a.exercise: a.function for a in [*self.references.values(), *swapped_in]}
 
 
-def mistake(
+def mistake[Function: Callable[..., Any]](
     exercise: str, name: str, hint: str, ruins: tuple[str, ...] = ()
 ) -> Callable[[Function], Function]:
     """Mark a wrong answer. `ruins` names the training tests that it must fail on its own."""
     return lambda function: _marked(function, Mistake(exercise, name, function, hint, ruins))
 
 
-def variant(exercise: str) -> Callable[[Function], Function]:
+def variant[Function: Callable[..., Any]](exercise: str) -> Callable[[Function], Function]:
     """Mark a correct answer that differs from the reference."""
     return lambda function: _marked(function, Answer(exercise, function.__name__, function))
 
 
-def _marked(function: Function, answer: Answer) -> Function:
+def _marked[Function: Callable[..., Any]](function: Function, answer: Answer) -> Function:
     function.answer = answer  # type: ignore[attr-defined]
     return function
 

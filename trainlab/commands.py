@@ -20,8 +20,6 @@ def application(summary: str) -> typer.Typer:
 
 def run(app: typer.Typer) -> None:
     """Run `app`. A problem that the user can mend ends it with one sentence and status 2."""
-    if sys.version_info < (3, 11, 0, "final"):  # Ubuntu 22.04 has 3.11.0rc1
-        sys.exit("Torch crashes on this pre-release of Python 3.11: install a newer Python.")
     startup.quicken()
     paths.put_scripts_on_path()
     # On Windows, a pipe or a file would otherwise get an encoding that has neither ✓ nor ✗.

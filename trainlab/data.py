@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Callable
 from functools import cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,8 +14,6 @@ from torch import Tensor
 from trainlab import paths
 from trainlab.errors import TrainlabError
 
-Values = TypeVar("Values", np.ndarray, Tensor)
-
 FASHION_CLASSES = (
     *("T-shirt", "trouser", "pullover", "dress", "coat"),
     *("sandal", "shirt", "sneaker", "bag", "ankle boot"),
@@ -23,14 +21,14 @@ FASHION_CLASSES = (
 FASHION_MEAN, FASHION_STD = 0.2863, 0.3540  # of the training pixels, scaled to [0, 1]
 
 
-class Split(NamedTuple, Generic[Values]):
+class Split[Values: (np.ndarray, Tensor)](NamedTuple):
     x_train: Values
     y_train: Values
     x_test: Values
     y_test: Values
 
 
-class Splits(NamedTuple, Generic[Values]):
+class Splits[Values: (np.ndarray, Tensor)](NamedTuple):
     """Fit on the first pair, make choices on the second, and score once on the third."""
 
     x_train: Values

@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from torch import Tensor
@@ -17,7 +16,6 @@ from trainlab.errors import TrainlabError
 
 # pooch, huggingface_hub and safetensors are imported where they are used: grading needs none.
 
-Loaded = TypeVar("Loaded")
 
 TIMEOUT = 10  # seconds of silence from a server
 VALIDATION = 2000  # the last training images, as in the bundled Fashion-MNIST
@@ -117,8 +115,8 @@ def fashion_pixel_splits() -> Splits[np.ndarray]:
     x, y, x_test, y_test = (
         np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8) for path in fetch(*FASHION)
     )
-    x, x_test = (pixels[16:].reshape(-1, 1, 28, 28) for pixels in (x, x_test))  # after the header
-    return _splits(x, y[8:], x_test, y_test[8:])
+    train, test = (pixels[16:].reshape(-1, 1, 28, 28) for pixels in (x, x_test))  # after the header
+    return _splits(train, y[8:], test, y_test[8:])
 
 
 def cifar10_pixel_splits() -> Splits[np.ndarray]:
@@ -145,7 +143,7 @@ def resnet18_weights() -> dict[str, Tensor]:
     return load_file(fetch(RESNET18)[0])
 
 
-def or_skip(load: Callable[[], Loaded], instead: str = "") -> Loaded | None:
+def or_skip[Loaded](load: Callable[[], Loaded], instead: str = "") -> Loaded | None:
     """`load()`; or, if its download fails, None and a printed sentence on what to do.
 
     instead: what the cell does without the download, to open that sentence.

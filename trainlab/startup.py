@@ -14,4 +14,9 @@ def quicken() -> None:
     # Imports make a million objects that are never garbage. By default, Python would search them
     # for cycles many times over, and again at exit.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_the_last_collection)
+
+
+def _skip_the_last_collection() -> None:
+    if "triton" not in sys.modules:  # which comes with CUDA, and lists all that is left as leaks
+        gc.freeze()

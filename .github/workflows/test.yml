@@ -13,7 +13,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
           cache: pip
           cache-dependency-path: constraints.txt
       - run: .ci/run
@@ -33,7 +33,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - run: python install.py
       - name: Start, check and submit every solved notebook
         run: ${{ runner.os == 'Windows' && '.venv/Scripts' || '.venv/bin' }}/python -m tests.student_route

@@ -1,11 +1,11 @@
 """What the file names in an LMS's download say: the sender, the order and lateness."""
 
-import os
 import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import takewhile
 
 from autograder.intake.files import Download, File
 from autograder.record import times
@@ -139,11 +139,15 @@ def _blackboard_users(download: Download, context: Context) -> dict[str, Sender 
             receipt = None if match["file"] else _from_receipt(file, match["who"])
             found[match["who"]] = receipt or found.get(match["who"])
     titles = {*context.titles, *(sender.task for sender in found.values() if sender)}
-    shared = os.path.commonprefix(list(found))  # noqa: RUF071
+    shared = "".join(same[0] for same in takewhile(_all_alike, zip(*found, strict=False)))
     for who in [who for who, sender in found.items() if not sender]:
         if title := _title(who, shared if "_" in shared else who, titles, context):
             found[who] = _user(who, title)
     return found
+
+
+def _all_alike(characters: tuple[str, ...]) -> bool:
+    return len(set(characters)) == 1
 
 
 def _from_receipt(file: File, who: str) -> Sender | None:

@@ -10,7 +10,7 @@ from autograder.shipping import packaging
 README = """\
 # Trainlab: the students' kit
 
-You need Python 3.11 or newer. On Windows, on Colab, or on Linux with no NVIDIA card, follow the
+You need Python 3.13 or newer. On Windows, on Colab, or on Linux with no NVIDIA card, follow the
 guide, trainlab/docs/student.md. On macOS, or on Linux with a card, run this in the zip's folder:
 
     python3 -m venv .venv

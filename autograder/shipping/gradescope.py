@@ -28,7 +28,7 @@ fi
 export PATH="$PATH:$PWD/source/tools/bin"
 command -v uv || python3 -m pip install --no-cache-dir --target source/tools uv
 
-# uv fetches a Python if the image has none that fits: Ubuntu 22.04's 3.11 is a pre-release.
+# uv fetches a Python if the image has none that fits.
 # Each submission gets a new container, so all that can be compiled is compiled now.
 export UV_PYTHON_INSTALL_DIR="$PWD/runtime/python" UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1
 uv venv --python '{python}' runtime/venv

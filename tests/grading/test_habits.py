@@ -31,8 +31,12 @@ HABITS = {
     "crash above": around("import os\nos._exit(0)\n" + PLAIN, "ended abruptly"),
     "syntax error below": around(PLAIN + "print(accuracy(", "SyntaxError"),
     "syntax error above": around("my notes: it's easy\n" + PLAIN, "SyntaxError"),
-    "newer f-string below": around(PLAIN + 'print(f"{d["a"]}")', "passed over"),
-    "newer f-string inside": around(PLAIN.replace(":\n", ':\n    f"{"a"}"\n', 1)),
+    "lazy import": around(
+        "lazy from statistics import fmean\n" + HEAD + "    return fmean((HITS).tolist())"
+    ),
+    "unpacking in a comprehension": around(
+        HEAD + "    return sum([*row for row in [(HITS).tolist()]]) / len(labels)"
+    ),
     "name reused below": around(
         PLAIN + "accuracy = accuracy(torch.eye(2), torch.arange(2))", "`accuracy`"
     ),

@@ -1,6 +1,5 @@
 """What install.py does about the limits of Windows, and of Debian's Python."""
 
-import site
 import sys
 from pathlib import Path
 
@@ -20,7 +19,6 @@ def clone(monkeypatch, tmp_path):
     monkeypatch.setattr(install.venv, "create", lambda folder, **_: folder.mkdir(exist_ok=True))
     monkeypatch.setattr(install.shutil, "which", lambda name, path=None: None)
     monkeypatch.setattr(sys, "argv", ["install.py"])
-    monkeypatch.setattr(sys, "path", list(sys.path))
     return root
 
 
@@ -28,16 +26,6 @@ def install_on(platform):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "platform", platform)
         install.main()
-
-
-def test_the_link_to_the_clone_reads_the_same_in_any_code_page(clone):
-    link = clone / ".venv" / "Lib" / "site-packages" / "_trainlab.pth"
-    link.parent.mkdir(parents=True)
-    link.write_bytes(str(clone).encode())
-    install_on("win32")
-    site.addsitedir(str(link.parent))
-    assert link.read_bytes().isascii() and sys.path[-1] == str(clone)
-    assert [path.name for path in clone.iterdir()] == [".venv"]
 
 
 def test_a_folder_too_deep_for_torch(clone, monkeypatch):

@@ -68,7 +68,7 @@ def test_the_wheel_zips_the_same_files_as_a_clone(wheel, shared_course, kit, tmp
 
 def test_the_wheel_refuses_a_new_lesson(wheel, tmp_path):
     scripts, site = wheel
-    assert "clone" in run(scripts / "autograder", "new", "pooling", cwd=tmp_path, status=2).stderr
+    assert "Clone" in run(scripts / "autograder", "new", "pooling", cwd=tmp_path, status=2).stderr
     assert not list(site.glob("autograder/lessons/*pooling*"))
 
 

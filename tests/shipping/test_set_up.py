@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -70,11 +71,19 @@ def test_a_system_with_no_torch(installing, tmp_path):
     assert not (tmp_path / ".venv").exists()
 
 
-@pytest.mark.parametrize("version", [(3, 10, 12, "final", 0), (3, 11, 0, "candidate", 1)])
-def test_an_old_python(installing, version, tmp_path):
-    with pytest.raises(SystemExit, match=r"a released Python 3\.11 or newer"):
-        installing(version=version)
+def test_an_old_python(installing, tmp_path):
+    wanted = (ROOT / ".python-version").read_text().strip()
+    with pytest.raises(SystemExit, match=f"needs Python {wanted} or newer"):
+        installing(version=(3, 14, 8))
     assert not (tmp_path / ".venv").exists()
+
+
+def test_a_venv_of_an_older_python_is_not_used_again(monkeypatch):
+    monkeypatch.setattr(install, "SCRIPTS", Path(sys.executable).parent)
+    monkeypatch.setattr(install, "OLDEST_PYTHON", sys.version_info[:2])
+    assert install.has_venv()
+    monkeypatch.setattr(install, "OLDEST_PYTHON", (3, sys.version_info.minor + 1))
+    assert not install.has_venv()
 
 
 def test_the_container_never_guesses_the_time_zone(course):

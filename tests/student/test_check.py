@@ -26,6 +26,8 @@ CELLS = {
         "    return (logits.argmax(1) == labels).float().mean()\ncheck(accuracy)"
     ),
     "right": cell(solved(), "accuracy")["source"] + "\ncheck(accuracy)",
+    "unknown type": "def accuracy(logits: Tensr, labels: List[int]):\n"
+    "    return (logits.argmax(1) == labels).float().mean()\ncheck(accuracy)",
     "name reused": "accuracy = 0.9\ncheck('accuracy')",
     "no such check": "check(print)",
     "own error": "undefined_name",
@@ -84,6 +86,7 @@ def shown(outputs, kind="text/plain"):
         ("unknown", "# yours    = 0.123\n    # expected = 0.75", True),
         ("noisy", "logged", False),
         ("right", "6 of 6 checks pass", False),
+        ("unknown type", "6 of 6 checks pass", False),
         ("name reused", "6 of 6 checks pass", False),
         ("no such check", "no exercise or training test called 'print'", True),
         ("on a gpu", "6 of 6 checks pass", False),

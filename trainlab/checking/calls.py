@@ -1,6 +1,7 @@
 """Ways to call an implementation that many cases share."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,6 +11,13 @@ from torch import Tensor
 
 GRADIENT = "gradient for "  # starts the key of each gradient that autograd found
 
+if sys.version_info >= (3, 14):  # a type hint may name what does not exist, until it is looked at
+    from annotationlib import Format
+
+    _signature = partial(inspect.signature, annotation_format=Format.FORWARDREF)
+else:
+    _signature = inspect.signature
+
 
 class Unobservable(Exception):
     """Raised by an observer to fail its case with a sentence for the student."""
@@ -18,7 +26,7 @@ class Unobservable(Exception):
 def call(function: Callable[..., Any], /, **inputs: Any) -> Any:
     """Call `function` with the inputs by name, or in order if the student renamed a parameter."""
     try:
-        signature = inspect.signature(function)
+        signature = _signature(function)
     except (TypeError, ValueError):  # a built-in may have none
         return function(*inputs.values())
     optional = {name for name, p in signature.parameters.items() if p.default is not p.empty}

@@ -29,7 +29,7 @@ def _uses(code: CodeType) -> dict[str, bool]:
         has_branched |= step.opcode in dis.hasjrel or step.opname == "NOP"  # NOP opens a `try`
         if step.opname == "STORE_FAST":
             uses |= {} if has_branched else {step.argval: uses.get(step.argval, False)}
-        elif step.opcode in dis.haslocal:  # from Python 3.13, one step may name two variables
+        elif step.opcode in dis.haslocal:  # one step may name two variables
             for name in step.argval if isinstance(step.argval, tuple) else [step.argval]:
                 uses.setdefault(name, True)
     return uses

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
-Result = TypeVar("Result")
 
-
-def repeat(run: Callable[..., Result], *arguments: object, seeds: int = 3) -> list[Result]:
+def repeat[Result](run: Callable[..., Result], *arguments: object, seeds: int = 3) -> list[Result]:
     """The result of `run(*arguments)` for each of the first few seeds."""
     results = []
     for seed in range(seeds):

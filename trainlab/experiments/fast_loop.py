@@ -57,7 +57,7 @@ def fit(
 
     model.to(device()).train()
     if channels_last and device().type != "mps":
-        model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        model.to(memory_format=torch.channels_last)
     trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
     update = optimizer(trained, lr) if optimizer else _nesterov(trained, lr, weight_decay)
     peaks = [group["lr"] for group in update.param_groups]

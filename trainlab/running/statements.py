@@ -9,10 +9,6 @@ from trainlab.notebook import syntax
 # A line in the left margin that continues nothing above it.
 _START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _MOST_PIECES = 40  # that one statement may be cut into by lines that only look like starts
-_F_STRING = re.compile(
-    r"""\b([fF][rR]?|[rR][fF])(["'])(?!\2)"""
-    r"""((?:\{\{|\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}|\\.|(?!\2)[^\\\n{])*+)\2"""
-)
 
 
 def split(python: str) -> list[ast.stmt | Exception]:
@@ -61,6 +57,4 @@ def _parsed(python: str) -> list[ast.stmt] | Exception:
     try:
         return ast.parse(python).body
     except syntax.UNPARSABLE as error:
-        # Python 3.12 lets an f-string nest its own quotes. In triple quotes, 3.11 does too.
-        module = syntax.tree(_F_STRING.sub(r"\1\2\2\2\3\2\2\2", python))
-        return module.body if module else error
+        return error

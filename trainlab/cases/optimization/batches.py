@@ -93,7 +93,8 @@ def _mixed(result: Inputs, inputs: Inputs) -> bool:
 
 def _classes_mixed(result: Inputs, inputs: Inputs) -> bool:
     """By chance, about one batch of eight in 2,000 holds a single class."""
-    return np.mean([len(set(inputs["y"][batch])) == 1 for batch in _batches(result)]) < 0.5
+    unmixed = [len(set(inputs["y"][batch])) == 1 for batch in _batches(result)]
+    return sum(unmixed) < len(unmixed) / 2
 
 
 def _reshuffled(result: Inputs, _: Inputs) -> bool:
