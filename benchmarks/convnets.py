@@ -63,7 +63,7 @@ def _ours(splits: Splits[Tensor], seed: int, mixed_precision: bool) -> float:
     """A schedule needs its length in advance, so a run that falls short is paid for and redone."""
     spent = 0.0
     for epochs in LENGTHS:
-        recipe = ladder.SPRINT.but(mixed_precision=mixed_precision)
+        recipe = ladder.LAPTOP_TOP.but(epochs=1, mixed_precision=mixed_precision)
         model, start = _network(recipe, seed), perf_counter()
         rows = torch.arange(int(epochs * len(splits.x_train))) % len(splits.x_train)
         ladder.follow(recipe, model, splits.x_train[rows], splits.y_train[rows])
@@ -75,7 +75,7 @@ def _ours(splits: Splits[Tensor], seed: int, mixed_precision: bool) -> float:
 
 def _as_in_a_tutorial(splits: Splits[Tensor], seed: int) -> float:
     """It is spared the usual decoding of each image, and stops at its first lucky score."""
-    model = _network(ladder.SPRINT, seed).to(device())
+    model = _network(ladder.LAPTOP_TOP, seed).to(device())
     loader = DataLoader(TensorDataset(splits.x_train, splits.y_train), 64, shuffle=True)
     optimizer, spent, start = torch.optim.Adam(model.parameters()), 0.0, perf_counter()
     batches = (batch for _ in range(MOST_EPOCHS) for batch in loader)

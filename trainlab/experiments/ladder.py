@@ -14,7 +14,8 @@ from torch import Tensor, nn
 from trainlab.data import Splits
 from trainlab.experiments.comparing import repeat
 from trainlab.experiments.fast_loop import Augment, fit, score
-from trainlab.training import MakeOptimizer
+
+ADAM_BETAS = 0.85, 0.99  # shorter running averages than usual, since our runs are short
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,8 @@ class Recipe:
     weight_decay: float = 0.0
     smoothing: float = 0.0
     augment: Augment | None = None
-    optimizer: MakeOptimizer | None = None  # in place of SGD and `weight_decay`
     mixed_precision: bool = False
+    adam: bool = False  # AdamW in place of SGD. It needs a lower `lr` and more `weight_decay`
 
     def but(self, **changes: Any) -> "Recipe":
         return replace(self, **changes)
@@ -83,8 +84,13 @@ def network(recipe: Recipe, shape: tuple[int, ...], classes: int = 10) -> nn.Seq
 
 def follow(recipe: Recipe, model: nn.Module, x: Tensor, y: Tensor, **options: Any) -> Tensor:
     """Train `model` as `recipe` says, and return the losses. `options` go to `fit`."""
-    names = "epochs lr batch_size schedule weight_decay smoothing augment optimizer mixed_precision"
-    return fit(model, x, y, **{name: getattr(recipe, name) for name in names.split()} | options)
+    names = "epochs lr batch_size schedule weight_decay smoothing augment mixed_precision"
+    settings = {name: getattr(recipe, name) for name in names.split()}
+    if recipe.adam:
+        settings["optimizer"] = partial(
+            torch.optim.AdamW, betas=ADAM_BETAS, weight_decay=recipe.weight_decay, fused=True
+        )
+    return fit(model, x, y, **settings | options)
 
 
 def trained(recipe: Recipe, x: Tensor, y: Tensor) -> nn.Sequential:
@@ -153,22 +159,25 @@ class Jiggle:
 
 # The ladder's top on Fashion-MNIST, at each size.
 LAPTOP_TOP = Recipe(
-    epochs=8,
-    lr=0.05,
+    epochs=5,
+    lr=0.006,
     channels=(32, 64),
     blocks=1,
     he=True,
     batch_norm=True,
     skips=True,
     schedule=True,
-    weight_decay=0.008,
+    weight_decay=1.0,
     smoothing=0.1,
     mixed_precision=True,
+    adam=True,
 )
 FULL_SIZE_TOP = LAPTOP_TOP.but(
-    epochs=28, stem=32, channels=(64, 128), weight_decay=0.0015, augment=Jiggle(shift=1, erase=10)
-)
-# For the best score after one epoch or less. Adam's running averages are short, as the run is.
-SPRINT = LAPTOP_TOP.but(
-    epochs=1, lr=0.006, optimizer=partial(torch.optim.Adam, betas=(0.85, 0.99), fused=True)
+    epochs=28,
+    lr=0.05,
+    stem=32,
+    channels=(64, 128),
+    weight_decay=0.0015,
+    augment=Jiggle(shift=1, erase=10),
+    adam=False,
 )
