@@ -214,6 +214,43 @@ def test_a_known_mistake_with_a_second_slip_is_hedged_and_keeps_its_example():
     assert verdict("gelu", known.function).example == found.example != ""
 
 
+def test_a_division_by_zero_is_named_in_the_words_of_colabs_python():
+    def warmup_cosine(step, warmup, total, peak, floor):
+        if step == warmup == 0:
+            raise ZeroDivisionError("float division by zero")
+        return right("warmup_cosine")(step, warmup, total, peak, floor)
+
+    assert verdict("warmup_cosine", warmup_cosine).mistake == "divides-by-no-warm-up"
+
+
+@pytest.mark.parametrize("found, name", [("Long", "integer-classes"), ("Half", None)])
+def test_mixed_dtypes_are_named_in_the_words_of_colabs_torch(found, name):
+    def expected_label(logits):
+        wanted = "Double" if logits.dtype == torch.float64 else "Float"
+        raise RuntimeError(f"expected scalar type {wanted} but found {found}")
+
+    assert verdict("expected_label", expected_label).mistake == name
+
+
+@pytest.mark.parametrize(
+    "exercise, name, trial, factor, is_named",
+    [
+        ("patch_whitening", "eps-outside-root", 3, 1.02, True),  # a root of almost 0
+        ("program_c", "sum-of-errors", 1, 1.001, True),  # a run that diverges
+        ("patch_whitening", "eps-outside-root", 3, 1.2, False),
+        ("patch_whitening", "eps-outside-root", 0, 1.02, False),  # nothing blows up in this one
+    ],
+)
+def test_a_result_that_blows_up_may_round_otherwise(exercise, name, trial, factor, is_named):
+    check, pack = registry.checks(home(exercise))[exercise], public(home(exercise))[exercise]
+    found = next(known.profile for known in pack.mistakes if known.name == name)
+    readings = list(found.readings)
+    summaries = wire.map_leaves(lambda part: part * factor, readings[trial].summaries)
+    readings[trial] = replace(readings[trial], summaries=summaries)
+    named = judge_profile(check, pack, replace(found, readings=readings)).mistake
+    assert named == (name if is_named else None)
+
+
 @pytest.mark.parametrize("notebook", NOTEBOOKS)
 def test_false_names_are_rare(notebook):
     assert not [finding.problem for finding in naming.gate(notebook) if finding.problem]

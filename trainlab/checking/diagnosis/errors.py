@@ -3,6 +3,10 @@
 import re
 
 from trainlab.checking.diagnosis.evidence import Evidence
+from trainlab.checking.failures import Error
+
+MIXED_DTYPES = r"same dtype|expected scalar type|Found dtype|dtypes match|Expected self.dtype"
+DTYPE = r"\b(?:Half|BFloat16|Float|Double|Byte|Char|Short|Int|Long|Bool)\b"
 
 # A pattern for "Kind: message", and its explanation, in which {0} is the pattern's first group.
 MEANINGS = {
@@ -56,7 +60,7 @@ MEANINGS = {
         "An in-place operation keeps the array's dtype, and this result does not fit into it. "
         "Make a new array."
     ),
-    r"same dtype|expected scalar type|Found dtype|dtypes match|Expected self.dtype": (
+    MIXED_DTYPES: (
         "That line mixes two dtypes. A new tensor is float32 or int64 unless you say otherwise, "
         "so take the dtype from the input."
     ),
@@ -132,3 +136,17 @@ def note(evidence: Evidence) -> str:
         if match := re.search(pattern, said):
             return meaning.format(*match.groups())
     return ""
+
+
+def gist(error: Error) -> tuple[str, str | frozenset[str]]:
+    """An error without the wording that differs between a student's versions and the pack's.
+
+    Python 3.13 says "float division by zero", and 3.14 "division by zero". torch rewords its
+    complaints of mixed dtypes, but always names the dtypes.
+    """
+    if error.kind == "ZeroDivisionError":
+        return error.kind, ""
+    dtypes = frozenset(re.findall(DTYPE, error.message))
+    if len(dtypes) > 1 and re.search(MIXED_DTYPES, error.message):
+        return error.kind, dtypes
+    return error.kind, error.message

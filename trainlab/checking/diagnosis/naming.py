@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
+from trainlab.checking.diagnosis.errors import gist
 from trainlab.checking.diagnosis.evidence import Evidence
 from trainlab.checking.packs import Pack
 from trainlab.checking.records import KnownMistake, Profile, Reading
@@ -11,12 +12,17 @@ from trainlab.checking.rules import Close
 from trainlab.checking.spec import Check
 from trainlab.checking.wire import leaves
 
+# A result has blown up if it is this many times the right one's size. It is then known only to
+# within this share of itself.
+BLOWN_UP, DRIFT = 10, 0.05
+
 
 def twin(evidence: Evidence) -> KnownMistake | None:
     """The known mistake that behaves as the answer does in every trial, if just one does."""
     found, trials = evidence.found, range(len(evidence.met))
     order = sorted(trials, key=lambda index: index not in evidence.failed)  # rule most out quickly
     twins = [m for m in evidence.pack.mistakes if all(_same(evidence, i, m) for i in order)]
+    twins = twins or [m for m in evidence.pack.mistakes if _same_but_for_drift(evidence, m)]
     if len(twins) > 1 or all(found.readings[index].error for index in evidence.failed):
         twins = [m for m in twins if m.profile.faults.keys() == found.faults.keys()]
     return twins[0] if len(twins) == 1 else None
@@ -54,9 +60,30 @@ def _same(evidence: Evidence, index: int, known: KnownMistake) -> bool:
     return _alike(evidence.check, evidence.pack, index, *readings)
 
 
+def _same_but_for_drift(evidence: Evidence, known: KnownMistake) -> bool:
+    """Whether the two agree closely where the mistake blows up, and exactly everywhere else.
+
+    A run that diverges, or a division by almost 0, magnifies rounding. That differs between CPUs
+    and between versions of torch, so even the mistake itself may not give the pack's numbers.
+    """
+    exact = []
+    for index in range(len(evidence.met)):
+        if _same(evidence, index, known):
+            exact.append(index)
+            continue
+        profiles = evidence.found, known.profile, evidence.reference
+        yours, its, due = (_numbers(evidence, index, profile) for profile in profiles)
+        if yours is None or its is None or due is None:
+            return False
+        size = abs(its).max(initial=0)
+        if size <= BLOWN_UP * abs(due).max(initial=0) or abs(yours - its).max() > DRIFT * size:
+            return False
+    return any(index in evidence.failed and _distinctive(evidence, index) for index in exact)
+
+
 def _alike(check: Check, pack: Pack, index: int, one: Reading, other: Reading) -> bool:
     if one.error and other.error:
-        return (one.error.kind, one.error.message) == (other.error.kind, other.error.message)
+        return gist(one.error) == gist(other.error)
     if one.error or other.error or (one.shapes, one.finite) != (other.shapes, other.finite):
         return False
     trial = pack.trials[index]
