@@ -55,7 +55,8 @@ def choose_gates(wanted: Sequence[str], deep: bool, seed_count: int) -> dict[str
 
 def validate(notebooks: Sequence[str], gates: dict[str, Gate], junit: Path) -> bool:
     suites, failures = ElementTree.Element("testsuites"), 0
-    runs = list(product(notebooks, gates))
+    # The last notebooks take the longest. Begun last, they would leave the other cores idle.
+    runs = list(product(reversed(notebooks), gates))
     os.environ["TQDM_DISABLE"] = "1"  # or the workers' progress bars would litter a CI log
     os.environ["OMP_NUM_THREADS"] = "1"  # each core has a gate already, so more threads only wait
     with ProcessPoolExecutor(pools.capacity(MEMORY_MB), get_context("spawn")) as pool:
