@@ -51,8 +51,8 @@ def long_paths_fit() -> bool:
 
 
 def has_venv() -> bool:
-    """Whether .venv is there and works, with pip and a Python that is new enough."""
-    probe = f"import pip, sys; sys.exit(sys.version_info < {OLDEST_PYTHON})"
+    """Whether .venv is there and works, with a Python that is new enough."""
+    probe = f"import sys; sys.exit(sys.version_info < {OLDEST_PYTHON})"
     python = shutil.which("python", path=str(SCRIPTS))
     if not python:
         return False
@@ -87,11 +87,12 @@ def main() -> None:
     is_windows = sys.platform == "win32"
     if is_windows and not long_paths_fit():
         sys.exit(TOO_DEEP)
-    is_new = not has_venv()
+    is_usable = has_venv()
+    is_new = not (is_usable and shutil.which("pip", path=str(SCRIPTS)))
     if is_new:
         if not find_spec("ensurepip"):
             sys.exit(NO_VENV)
-        venv.create(SCRIPTS.parent, clear=True, with_pip=True, symlinks=not is_windows)
+        venv.create(SCRIPTS.parent, clear=not is_usable, with_pip=True, symlinks=not is_windows)
 
     pins = ["--constraint", options.constraints] if options.constraints else []
     if not has_torch(pins):
