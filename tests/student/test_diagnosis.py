@@ -223,6 +223,12 @@ def test_a_division_by_zero_is_named_in_the_words_of_colabs_python():
     assert verdict("warmup_cosine", warmup_cosine).mistake == "divides-by-no-warm-up"
 
 
+def test_the_stored_pack_names_a_shape_error_in_the_words_of_this_torch():
+    known = catalogue.load(home("drop_connect"))
+    (mistake,) = [m for m in known.mistakes if m.name == "weight-not-transposed"]
+    assert verdict("drop_connect", mistake.function).mistake == mistake.name
+
+
 @pytest.mark.parametrize("found, name", [("Long", "integer-classes"), ("Half", None)])
 def test_mixed_dtypes_are_named_in_the_words_of_colabs_torch(found, name):
     def expected_label(logits):

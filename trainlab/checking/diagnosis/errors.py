@@ -142,11 +142,12 @@ def gist(error: Error) -> tuple[str, str | frozenset[str]]:
     """An error without the wording that differs between a student's versions and the pack's.
 
     Python 3.13 says "float division by zero", and 3.14 "division by zero". torch rewords its
-    complaints of mixed dtypes, but always names the dtypes.
+    complaints of mixed dtypes, but always names the dtypes. It may also begin a message with
+    the operation's name.
     """
     if error.kind == "ZeroDivisionError":
         return error.kind, ""
     dtypes = frozenset(re.findall(DTYPE, error.message))
     if len(dtypes) > 1 and re.search(MIXED_DTYPES, error.message):
         return error.kind, dtypes
-    return error.kind, error.message
+    return error.kind, re.sub(r"^\w+: ", "", error.message)
